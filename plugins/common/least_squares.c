@@ -27,12 +27,26 @@ squares squares_new(size_t most, fos_arena *arena)
                      .is_in = FOS_TAKE(arena, bool, side)};
 }
 
+/* Clang unrolls such loops over lanes, and then packs the wrong numbers together. GCC keeps a
+ * vector type in memory where registers are narrower. So each gets the form that it does well with.
+ */
+FOS_INLINE void add_products(const float *first, const float *second, float *sums)
+{
+#if defined(__clang__)
+    typedef float lanes
+        __attribute__((vector_size(FOS_LANES * sizeof(float)), aligned(4), may_alias));
+    *(lanes *)sums += *(const lanes *)first * *(const lanes *)second;
+#else
+    FOS_EACH_LANE (l)
+        sums[l] += first[l] * second[l];
+#endif
+}
+
 FOS_VECTORISED static float sum_of_products(const float *first, const float *second, size_t length)
 {
     float lanes[FOS_LANES] = {0};
     for (size_t i = 0; i < length; i += FOS_LANES)
-        FOS_EACH_LANE (l)
-            lanes[l] += first[i + l] * second[i + l];
+        add_products(first + i, second + i, lanes);
     return fos_lanes_sum(lanes);
 }
 
@@ -41,14 +55,8 @@ double dot_product(const float *first, const float *second, size_t length)
     return sum_of_products(first, second, length);
 }
 
-/* Clang takes GCC's pragma as a count for a later pass, by when the sums are left in memory. */
-#if defined(__clang__)
-#define UNROLLED _Pragma("clang loop unroll(full)")
-#else
-#define UNROLLED _Pragma("GCC unroll 4")
-#endif
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared */
-#define EACH_OF_BLOCK(index) UNROLLED for (size_t index = 0; index < BLOCK; index++)
+#define EACH_OF_BLOCK(index) _Pragma("GCC unroll 4") for (size_t index = 0; index < BLOCK; index++)
 
 FOS_VECTORISED static void multiply_block(const float *const *first, const float *const *second,
                                           size_t length, float products[BLOCK][BLOCK])
@@ -57,11 +65,28 @@ FOS_VECTORISED static void multiply_block(const float *const *first, const float
     for (size_t i = 0; i < length; i += FOS_LANES)
         EACH_OF_BLOCK (a)
             EACH_OF_BLOCK (b)
-                FOS_EACH_LANE (l)
-                    sums[a][b][l] += first[a][i + l] * second[b][i + l];
+                add_products(first[a] + i, second[b] + i, sums[a][b]);
     EACH_OF_BLOCK (a)
         EACH_OF_BLOCK (b)
             products[a][b] = fos_lanes_sum(sums[a][b]);
+}
+
+void dot_products(const float *const *first, size_t first_count, const float *const *second,
+                  size_t second_count, size_t length, double *const *products)
+{
+    for (size_t i = 0; i < first_count; i += BLOCK)
+        for (size_t j = 0; j < second_count; j += BLOCK) {
+            const float *some[BLOCK], *others[BLOCK];
+            for (size_t a = 0; a < BLOCK; a++) {
+                some[a] = first[i + a < first_count ? i + a : i];
+                others[a] = second[j + a < second_count ? j + a : j];
+            }
+            float found[BLOCK][BLOCK];
+            multiply_block(some, others, length, found);
+            for (size_t a = 0; a < BLOCK && i + a < first_count; a++)
+                for (size_t b = 0; b < BLOCK && j + b < second_count; b++)
+                    products[j + b][i + a] = found[a][b];
+        }
 }
 
 static void multiply(squares *self, const float **columns, size_t length)

@@ -55,4 +55,9 @@ void squares_correct(squares *self, const float *const *columns, const float *re
 
 double dot_product(const float *first, const float *second, size_t length);
 
+/* The same for every pair, with far fewer loads. `products[j][i]` is of `first[i]` and `second[j]`.
+ */
+void dot_products(const float *const *first, size_t first_count, const float *const *second,
+                  size_t second_count, size_t length, double *const *products);
+
 #endif
