@@ -1,6 +1,9 @@
 #include "cohort.h"
 
+#include "common/exponential.h"
 #include "common/order.h"
+
+#include <foschia/vector.h>
 
 #include <math.h>
 
@@ -83,6 +86,18 @@ int cohort_of(const fos_table *training, fos_random *random, cohort *made, fos_a
     return 0;
 }
 
+/* Halves keep the width finite. */
+FOS_VECTORISED static void rise(double from, double to, const double *restrict values, size_t rows,
+                                float *restrict memberships)
+{
+    double low = from / 2, width = to / 2 - low;
+    for (size_t r = 0; r < rows; r++) {
+        double place = (values[r] / 2 - low) / width;
+        place = isnan(place) ? 0.5 : place;
+        memberships[r] = (float)fos_lesser(fos_greater(place, 0), 1);
+    }
+}
+
 void ramp_fill(const cohort *of, ramp which, size_t rows, float *memberships)
 {
     const double *values = fos_table_column(of->table, which.feature);
@@ -91,25 +106,42 @@ void ramp_fill(const cohort *of, ramp which, size_t rows, float *memberships)
             memberships[r] = isnan(values[r]) ? 0.5F : (float)(values[r] == which.from);
         return;
     }
-    /* Halves keep the width finite. */
-    double low = of->marks[which.feature].at[which.from] / 2;
-    double width = of->marks[which.feature].at[which.to] / 2 - low;
-    for (size_t r = 0; r < rows; r++) {
-        double place = (values[r] / 2 - low) / width;
-        memberships[r] = isnan(place) ? 0.5F : (float)(place < 0 ? 0 : place > 1 ? 1 : place);
-    }
+    const double *at = of->marks[which.feature].at;
+    rise(at[which.from], at[which.to], values, rows, memberships);
 }
 
+/* The weighted mean of a column, or of its squares. */
+FOS_INLINE double mean_of(const double *restrict weights, const float *restrict column, size_t rows,
+                          bool squares)
+{
+    double totals[FOS_LANES] = {0}, sums[FOS_LANES] = {0}, total = 0, sum = 0;
+    size_t whole = rows / FOS_LANES * FOS_LANES;
+    for (size_t r = 0; r < whole; r += FOS_LANES)
+        FOS_EACH_LANE (l) {
+            totals[l] += weights[r + l];
+            sums[l] += weights[r + l] * column[r + l] * (squares ? column[r + l] : 1);
+        }
+    for (size_t r = whole; r < rows; r++) {
+        total += weights[r];
+        sum += weights[r] * column[r] * (squares ? column[r] : 1);
+    }
+    for (size_t l = 0; l < FOS_LANES; l++) {
+        total += totals[l];
+        sum += sums[l];
+    }
+    return sum / total;
+}
+
+FOS_VECTORISED static double take_mean(const double *weights, size_t rows, float *column)
+{
+    float mean = (float)mean_of(weights, column, rows, false);
+    for (size_t r = 0; r < rows; r++)
+        column[r] -= mean;
+    return mean_of(weights, column, rows, true);
+}
+
+/* A function with clones is exported unless it is static. */
 double centre(const cohort *of, size_t rows, float *column)
 {
-    double total = 0, sum = 0, squares = 0;
-    for (size_t r = 0; r < rows; r++) {
-        total += of->weights[r];
-        sum += of->weights[r] * column[r];
-    }
-    for (size_t r = 0; r < rows; r++) {
-        column[r] -= (float)(sum / total);
-        squares += of->weights[r] * column[r] * column[r];
-    }
-    return squares / total;
+    return take_mean(of->weights, rows, column);
 }

@@ -36,7 +36,7 @@
 #define LEAST_GAIN 0.01
 #define LEAST_VARIANCE 1e-9
 
-enum { MOST_FOLDS = 10, MOST_STEPS = 400, PATIENCE = 30 };
+enum { MOST_FOLDS = 10, MOST_STEPS = 400, PATIENCE = 30, BLOCK = 8192, AT_ONCE = 4 };
 /* The first columns that lead a step are also tried in pairs. */
 enum { MOST_LEADERS = 6, MOST_PAIRS = MOST_LEADERS * (MOST_LEADERS - 1) / 2 };
 
@@ -69,8 +69,9 @@ typedef struct booster {
     cohort lined; /* only its weights are in that order */
     size_t rows, length, count, folds;
     column *columns;
+    const float **values; /* of each of those */
     fos_cox all;
-    double *mean_risks;
+    double *summed_risks;
     path paths[MOST_FOLDS];
     fos_hazards hazards; /* scratch */
 } booster;
@@ -108,6 +109,7 @@ static void add_columns(booster *self, fos_arena *arena)
     for (uint32_t f = 0; f < table->columns; f++)
         most += ramps_of(self->on, f, ramps);
     self->columns = FOS_TAKE(arena, column, most);
+    self->values = fos_arena_take(arena, most, sizeof *self->values);
     float *values = fos_arena_take(arena, most, self->length * sizeof *values);
     float *memberships = FOS_TAKE(arena, float, self->rows);
     for (uint32_t f = 0; f < table->columns && !arena->failed; f++)
@@ -118,6 +120,7 @@ static void add_columns(booster *self, fos_arena *arena)
             if (!standardise(self, values))
                 continue;
             bool is_part = i > 0 && !table->categories[f].items;
+            self->values[self->count] = values;
             self->columns[self->count++] = (column){values, {f, f}, is_part ? PRIOR_OF_PART : 1};
             values += self->length;
         }
@@ -211,32 +214,48 @@ static void share_out(const booster *self, path *own)
     memset(own->direction, 0, self->length * sizeof *own->direction);
 }
 
-FOS_VECTORISED static void add_scaled(const float *restrict values, float scale, size_t length,
-                                      float *restrict to)
+/* Adds its shares of AT_ONCE columns from `c` on to a block of the path's direction. */
+FOS_VECTORISED static void add_columns_to(const booster *self, const path *own, size_t c,
+                                          size_t first)
 {
-    for (size_t i = 0; i < fos_whole_lanes(length); i++)
-        to[i] += scale * values[i];
+    size_t count = own->best ? self->count + own->pair_count : 0;
+    size_t length = self->length - first < BLOCK ? self->length - first : BLOCK;
+    const float *x[AT_ONCE];
+    float by[AT_ONCE], *restrict to = own->direction + first;
+    for (size_t i = 0; i < AT_ONCE; i++) {
+        by[i] = c + i < count ? (float)own->shares[c + i] : 0;
+        x[i] = (by[i] != 0 ? column_at(self, own, c + i)->values : own->residual) + first;
+    }
+    if (by[0] == 0 && by[1] == 0 && by[2] == 0 && by[3] == 0)
+        return;
+    for (size_t r = 0; r < fos_whole_lanes(length); r++)
+        to[r] = to[r] + by[0] * x[0][r] + by[1] * x[1][r] + by[2] * x[2][r] + by[3] * x[3][r];
 }
 
 /* No more than half of Newton's step. */
-static double length_of_step(const booster *self, const path *own)
+FOS_VECTORISED static double length_of_step(const booster *self, const path *own)
 {
-    double slope = 0, bend = 0, change = 0, size = 0, total = 0;
-    for (size_t r = 0; r < self->rows; r++) {
-        double square = (double)own->direction[r] * own->direction[r];
-        slope -= own->gradient[r] * own->direction[r];
-        bend += own->curvature[r] * square;
-        change += own->weights[r] * square;
-        size += own->weights[r] * own->risks[r] * own->risks[r];
-        total += own->weights[r];
-    }
-    if (!(slope > 0 && bend > 0))
+    enum { SLOPE, BEND, CHANGE, SIZE, TOTAL, SUMS };
+    double lanes[SUMS][FOS_LANES] = {{0}}, sums[SUMS] = {0};
+    for (size_t r = 0; r < self->length; r += FOS_LANES)
+        FOS_EACH_LANE (l) {
+            double along = own->direction[r + l], weight = own->weights[r + l];
+            lanes[SLOPE][l] -= own->gradient[r + l] * along;
+            lanes[BEND][l] += own->curvature[r + l] * along * along;
+            lanes[CHANGE][l] += weight * along * along;
+            lanes[SIZE][l] += weight * own->risks[r + l] * own->risks[r + l];
+            lanes[TOTAL][l] += weight;
+        }
+    for (size_t s = 0; s < SUMS; s++)
+        for (size_t l = 0; l < FOS_LANES; l++)
+            sums[s] += lanes[s][l];
+    if (!(sums[SLOPE] > 0 && sums[BEND] > 0))
         return 0;
-    return fmin((LEAST_STEP + GROWTH * sqrt(size / total)) / sqrt(change / total),
-                slope / bend / 2);
+    double size = sqrt(sums[SIZE] / sums[TOTAL]), change = sqrt(sums[CHANGE] / sums[TOTAL]);
+    return fmin((LEAST_STEP + GROWTH * size) / change, sums[SLOPE] / sums[BEND] / 2);
 }
 
-static void advance(const booster *self, path *own)
+FOS_VECTORISED static void advance(const booster *self, path *own)
 {
     double length = length_of_step(self, own);
     for (size_t r = 0; r < self->rows; r++)
@@ -246,22 +265,32 @@ static void advance(const booster *self, path *own)
     add_leader(self, own, own->best);
 }
 
-/* The paths take a column in turn, so that a large table's is fetched from memory only once. */
+static void score_columns(booster *self)
+{
+    const float *residuals[MOST_FOLDS];
+    double *products[MOST_FOLDS];
+    for (size_t k = 0; k < self->folds; k++) {
+        path *own = &self->paths[k];
+        residuals[k] = own->residual;
+        products[k] = own->shares;
+        for (size_t p = 0; p < own->pair_count; p++)
+            own->shares[self->count + p] =
+                dot_product(own->pairs[p].values, own->residual, self->length);
+    }
+    dot_products(self->values, self->count, residuals, self->folds, self->length, products);
+}
+
+/* The paths go side by side, so that a large table's columns are fetched from memory only once. */
 static void step(booster *self)
 {
     path *paths = self->paths, *end = paths + self->folds;
-    for (size_t c = 0; c < self->count + MOST_PAIRS; c++)
-        for (path *own = paths; own < end; own++)
-            if (c < self->count + own->pair_count)
-                own->shares[c] =
-                    dot_product(column_at(self, own, c)->values, own->residual, self->length);
+    score_columns(self);
     for (path *own = paths; own < end; own++)
         share_out(self, own);
-    for (size_t c = 0; c < self->count + MOST_PAIRS; c++)
-        for (path *own = paths; own < end; own++)
-            if (own->best && c < self->count + own->pair_count && own->shares[c] != 0)
-                add_scaled(column_at(self, own, c)->values, (float)own->shares[c], self->length,
-                           own->direction);
+    for (size_t first = 0; first < self->length; first += BLOCK)
+        for (size_t c = 0; c < self->count + MOST_PAIRS; c += AT_ONCE)
+            for (path *own = paths; own < end; own++)
+                add_columns_to(self, own, c, first);
     for (path *own = paths; own < end; own++)
         if (own->best)
             advance(self, own);
@@ -280,11 +309,11 @@ static double differentiate(const booster *self, const path *own)
 
 static void average(const booster *self, const ensemble *into)
 {
-    memset(self->mean_risks, 0, self->rows * sizeof *self->mean_risks);
+    memset(self->summed_risks, 0, self->rows * sizeof *self->summed_risks);
     memset(into->importance, 0, self->on->table->columns * sizeof *into->importance);
     for (const path *own = self->paths; own < self->paths + self->folds; own++) {
         for (size_t r = 0; r < self->rows; r++)
-            self->mean_risks[r] += own->risks[r] / (double)self->folds;
+            self->summed_risks[r] += own->risks[r];
         for (size_t c = 0; c < self->count + own->pair_count; c++)
             for (size_t side = 0; side < 2; side++)
                 into->importance[column_at(self, own, c)->features[side]] += fabs(own->effects[c]);
@@ -327,7 +356,7 @@ int ensemble_fit(const cohort *on, ensemble *made, fos_arena *arena, fos_error *
     const fos_table *table = on->table;
     booster self = {.on = on, .rows = table->rows, .length = fos_whole_lanes(table->rows)};
     self.hazards = fos_hazards_new(self.rows, arena);
-    self.mean_risks = FOS_TAKE(arena, double, self.rows);
+    self.summed_risks = FOS_TAKE(arena, double, self.rows);
     line_up(&self, arena);
     add_columns(&self, arena);
     if (!arena->failed)
@@ -339,6 +368,6 @@ int ensemble_fit(const cohort *on, ensemble *made, fos_arena *arena, fos_error *
     if (self.count)
         boost(&self, made);
     for (size_t place = 0; place < self.rows; place++)
-        made->risks[self.lineup.row_at[place]] = self.mean_risks[place];
+        made->risks[self.lineup.row_at[place]] = self.summed_risks[place] / (double)self.folds;
     return fos_check_interrupt(error);
 }

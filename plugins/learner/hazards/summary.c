@@ -33,7 +33,9 @@ typedef struct search {
     size_t ramp_count;
     ramp *ramps;    /* of the ensemble's most important features */
     float *columns; /* of those, prepared */
-    float *scratch;
+    /* The products of each of those: with itself, with the risks, and with each chosen rule */
+    double *squares, *with_risks, *with_rules;
+    float *scratch; /* the memberships of as many ramps as there may be conditions */
 } search;
 
 typedef struct offer {
@@ -46,11 +48,17 @@ static float *firing_of(const summary *self, size_t rule)
     return self->firings + rule * self->length;
 }
 
+FOS_VECTORISED static void weigh(const double *restrict weights, size_t rows,
+                                 float *restrict column)
+{
+    for (size_t r = 0; r < rows; r++)
+        column[r] *= sqrtf((float)weights[r]);
+}
+
 void summary_prepare(const summary *self, float *column)
 {
     centre(self->on, self->rows, column);
-    for (size_t r = 0; r < self->rows; r++)
-        column[r] *= sqrtf((float)self->on->weights[r]);
+    weigh(self->on->weights, self->rows, column);
 }
 
 static double ridge_of(const summary *self, double square)
@@ -70,31 +78,71 @@ void summary_fit(summary *self)
     squares_fit(&self->fitted);
 }
 
-static void fire(const search *self, const chosen_rule *rule, float *firing)
+FOS_VECTORISED static void join(const summary *of, const chosen_rule *rule,
+                                const float *const *memberships, float *restrict firing)
 {
-    size_t rows = self->of->rows;
-    for (const clause *at = rule->clauses; at < rule->clauses + rule->length; at++) {
-        ramp_fill(self->of->on, at->on, rows, self->scratch);
-        for (size_t r = 0; r < rows; r++)
-            firing[r] = (at == rule->clauses ? 1 : firing[r]) *
-                        (at->is_falling ? 1 - self->scratch[r] : self->scratch[r]);
+    for (size_t i = 0; i < rule->length; i++) {
+        const float *own = memberships[i];
+        bool is_falling = rule->clauses[i].is_falling;
+        for (size_t r = 0; r < of->rows; r++)
+            firing[r] = (i == 0 ? 1 : firing[r]) * (is_falling ? 1 - own[r] : own[r]);
     }
-    summary_prepare(self->of, firing);
+    summary_prepare(of, firing);
 }
 
-static void consider(const search *self, chosen_rule rule, const float *firing, offer *best)
+static float *fill(const search *self, ramp which, size_t slot)
+{
+    float *memberships = self->scratch + slot * self->of->length;
+    ramp_fill(self->of->on, which, self->of->rows, memberships);
+    return memberships;
+}
+
+static void fire(const search *self, const chosen_rule *rule, float *firing)
+{
+    const float *memberships[LONGEST_RULE];
+    for (size_t i = 0; i < rule->length; i++)
+        memberships[i] = fill(self, rule->clauses[i].on, i);
+    join(self->of, rule, memberships, firing);
+}
+
+/* `products` are its firing's with the chosen rules', and then with the risks. */
+static void weigh_up(const search *self, chosen_rule rule, const double *products, double square,
+                     offer *best)
 {
     const summary *of = self->of;
-    double products[MOST_CONDITIONS + 1], square = dot_product(firing, firing, of->length);
-    for (size_t r = 0; r < of->count; r++)
-        products[r] = dot_product(firing, firing_of(of, r), of->length);
-    double product = products[of->count] = dot_product(firing, of->risks, of->length);
+    double product = products[of->count];
     square += ridge_of(of, square);
     double gain = squares_gain(&of->fitted, products, square);
     gain +=
         ALONE * fmin(product * product / square, 100 * gain) - self->price * (double)rule.length;
     if (gain > best->gain)
         *best = (offer){rule, gain};
+}
+
+static void consider(const search *self, chosen_rule rule, const float *firing, offer *best)
+{
+    const summary *of = self->of;
+    double products[MOST_CONDITIONS + 1];
+    for (size_t r = 0; r < of->count; r++)
+        products[r] = dot_product(firing, firing_of(of, r), of->length);
+    products[of->count] = dot_product(firing, of->risks, of->length);
+    weigh_up(self, rule, products, dot_product(firing, firing, of->length), best);
+}
+
+static void consider_ramp(const search *self, chosen_rule rule, size_t index, offer *best)
+{
+    double products[MOST_CONDITIONS + 1];
+    for (size_t r = 0; r < self->of->count; r++)
+        products[r] = self->with_rules[r * self->ramp_count + index];
+    products[self->of->count] = self->with_risks[index];
+    weigh_up(self, rule, products, self->squares[index], best);
+}
+
+static void multiply_ramps(const search *self, const float *by, double *products)
+{
+    size_t length = self->of->length;
+    for (size_t i = 0; i < self->ramp_count; i++)
+        products[i] = dot_product(self->columns + i * length, by, length);
 }
 
 /* Writes the different ramps that the rules use, and returns how many. */
@@ -151,6 +199,9 @@ static void consider_pairs(const search *self, const ramp *used, size_t count, o
 {
     const summary *of = self->of;
     float *firing = firing_of(of, of->count);
+    const float *memberships[MOST_CONDITIONS];
+    for (size_t i = 0; i < count; i++)
+        memberships[i] = fill(self, used[i], i);
     for (const ramp *a = used; a < used + count; a++)
         for (const ramp *b = used; b < a; b++)
             for (int turn = 0; turn < 4 && a->feature != b->feature; turn++) {
@@ -158,7 +209,8 @@ static void consider_pairs(const search *self, const ramp *used, size_t count, o
                 if ((turn & 1 && !can_fall(of, *b)) || (turn & 2 && !can_fall(of, *a)) ||
                     is_chosen(of, &rule))
                     continue;
-                fire(self, &rule, firing);
+                join(of, &rule, (const float *[]){memberships[b - used], memberships[a - used]},
+                     firing);
                 consider(self, rule, firing, best);
             }
 }
@@ -167,7 +219,9 @@ static void add(const search *self, chosen_rule rule)
 {
     summary *of = self->of;
     of->rules[of->count] = rule;
-    fire(self, &rule, firing_of(of, of->count++));
+    fire(self, &rule, firing_of(of, of->count));
+    multiply_ramps(self, firing_of(of, of->count), self->with_rules + of->count * self->ramp_count);
+    of->count++;
     summary_fit(of);
 }
 
@@ -190,7 +244,7 @@ static bool add_best(const search *self, const chosen_rule *rival)
     for (size_t i = 0; i < self->ramp_count; i++) {
         chosen_rule rule = {1, {{.on = self->ramps[i]}}};
         if (is_allowed(self, used, count, self->ramps[i]) && !is_chosen(of, &rule))
-            consider(self, rule, self->columns + i * of->length, &best);
+            consider_ramp(self, rule, i, &best);
     }
     if (self->most.length > 1 && conditions + 2 <= self->most.conditions)
         consider_pairs(self, used, count, &best);
@@ -202,6 +256,7 @@ static bool add_best(const search *self, const chosen_rule *rival)
 static void choose(const search *self)
 {
     summary *of = self->of;
+    multiply_ramps(self, of->risks, self->with_risks);
     summary_fit(of);
     for (size_t round = 0; round < ROUNDS; round++) {
         while (add_best(self, NULL))
@@ -212,6 +267,8 @@ static void choose(const search *self)
             of->count--;
             memmove(of->rules, of->rules + 1, of->count * sizeof *of->rules);
             memmove(of->firings, firing_of(of, 1), of->count * of->length * sizeof *of->firings);
+            memmove(self->with_rules, self->with_rules + self->ramp_count,
+                    of->count * self->ramp_count * sizeof *self->with_rules);
             summary_fit(of);
             add_best(self, &oldest);
         }
@@ -240,9 +297,14 @@ static void list_ramps(search *self, const ensemble *of, fos_arena *arena)
                 self->ramps[self->ramp_count++] = (ramp){f, from, to};
     }
     self->columns = fos_arena_take(arena, self->ramp_count, self->of->length * sizeof(float));
-    for (size_t i = 0; i < self->ramp_count && self->columns; i++)
-        fire(self, &(chosen_rule){1, {{.on = self->ramps[i]}}},
-             self->columns + i * self->of->length);
+    self->squares = FOS_TAKE(arena, double, self->ramp_count);
+    self->with_risks = FOS_TAKE(arena, double, self->ramp_count);
+    self->with_rules = FOS_TAKE(arena, double, self->most.conditions * self->ramp_count);
+    for (size_t i = 0; i < self->ramp_count && !arena->failed; i++) {
+        float *column = self->columns + i * self->of->length;
+        fire(self, &(chosen_rule){1, {{.on = self->ramps[i]}}}, column);
+        self->squares[i] = dot_product(column, column, self->of->length);
+    }
 }
 
 /* In squared error on the summary's rows. */
@@ -269,7 +331,8 @@ summary *summary_of(const cohort *on, const ensemble *of, limits most, fos_arena
                       .firings = FOS_TAKE(arena, float, (most.conditions + 1) * length),
                       .risks = FOS_TAKE(arena, float, length),
                       .fitted = squares_new(most.conditions, arena)};
-    search searching = {.of = self, .most = most, .scratch = FOS_TAKE(arena, float, length)};
+    search searching = {
+        .of = self, .most = most, .scratch = FOS_TAKE(arena, float, most.conditions *length)};
     list_ramps(&searching, of, arena);
     if (arena->failed)
         return NULL;
