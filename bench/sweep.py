@@ -263,10 +263,11 @@ def print_row(row):
 
 
 def print_peers(rows):
-    from sweep_peers import PEERS, fastest  # only this needs them
+    from sweep_peers import OUTRUN, PEERS, fastest  # only this needs them
 
     print("| What | Size | ms | Fastest peer | Its ms | Ratio |\n|---|---|--:|---|--:|--:|")
     for row in (row for row in rows if row.name in PEERS and row.through == "Lua"):
+        OUTRUN.clear()
         for size in row.axis.sizes:
             given = row.axis.make(size)
             own, (seconds, peer) = best(row.run, given).seconds, fastest(row.name, given)

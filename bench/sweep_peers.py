@@ -1,27 +1,34 @@
 """For sweep.py --peers: other libraries doing the work that sweep.lua times, on the same tables.
 
     pip install pandas scikit-learn scikit-learn-intelex lightgbm scikit-survival scikit-fuzzy
+    pip install ex-fuzzy; pip install --no-deps pyfume simpful fst-pso miniful
 
 A learner is fitted, and applied to its training rows. Each peer keeps its default tolerance.
 """
 
+import contextlib
+import io
 import time
 import warnings
 from functools import cache, partial
 
+import ex_fuzzy
 import lightgbm
 import numpy as np
 import pandas as pd
+import pyfume
 import skfuzzy
 import sklearnex.ensemble
 import sklearnex.linear_model
 from sklearn import ensemble, linear_model, tree
 from sklearn.preprocessing import scale
+from sksurv.ensemble import ComponentwiseGradientBoostingSurvivalAnalysis
 from sksurv.linear_model import CoxnetSurvivalAnalysis
 from sksurv.util import Surv
 from threadpoolctl import threadpool_limits
 
 TREES = 20  # as in sweep.lua
+OUTRUN = set()  # rows and their peers that were far behind on a smaller table
 
 
 @cache
@@ -48,6 +55,17 @@ def cox_lasso(path):
     x, fold = scale(x), np.arange(len(x)) % 5
     for held_out in range(6):
         CoxnetSurvivalAnalysis(n_alphas=40).fit(x[fold != held_out], y[fold != held_out])
+
+
+def takagi_sugeno(path):
+    """pyFUME's steps for its default of two rules: clusters, their terms, and least squares."""
+    x, y = read(path)
+    with contextlib.redirect_stdout(io.StringIO()):
+        _, shares, _ = pyfume.Clusterer(x_train=x, y_train=y, nr_clus=2).cluster(method="fcm")
+        terms = pyfume.AntecedentEstimator(x_train=x, partition_matrix=shares).determineMF()
+        names = [f"x{column}" for column in range(x.shape[1])]
+        firings = pyfume.FireStrengthCalculator(terms, 2, names).calculate_fire_strength(x)
+        pyfume.ConsequentEstimator(x, y, firings).suglms()
 
 
 def cmeans(path):
@@ -78,6 +96,14 @@ PEERS = {
     "learner.lasso": {"scikit-learn": lasso_for_classes},
     "learner.lasso number": {"scikit-learn": linear(linear_model.LassoCV)},
     "learner.lasso survival": {"scikit-survival": cox_lasso},
+    "learner.hazards survival": {
+        "scikit-survival's LASSO": cox_lasso,
+        "scikit-survival's boosting": learner(ComponentwiseGradientBoostingSurvivalAnalysis),
+    },
+    "learner.tsk number": {
+        "pyFUME": takagi_sugeno,
+        "Ex-Fuzzy": learner(ex_fuzzy.BaseFuzzyRulesRegressor, nRules=8),
+    },
     "selector.tree": {
         "intelex": lambda path: sklearnex.ensemble.RandomForestClassifier(
             16, max_depth=4, min_samples_leaf=5, max_features=None, n_jobs=1
@@ -100,4 +126,7 @@ def seconds_of(work, path):
 def fastest(name, path):
     """Its processor time and its name."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        return min((seconds_of(work, path), peer) for peer, work in PEERS[name].items())
+        peers = {peer: work for peer, work in PEERS[name].items() if (name, peer) not in OUTRUN}
+        times = sorted((seconds_of(work, path), peer) for peer, work in peers.items())
+    OUTRUN.update((name, peer) for seconds, peer in times[1:] if seconds > max(1, 5 * times[0][0]))
+    return times[0]
