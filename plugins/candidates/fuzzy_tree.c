@@ -147,8 +147,13 @@ static void grow(tree *self, size_t depth, size_t count)
 {
     member *members = self->members + depth * self->view->table->rows;
     double mass[FOS_MAX_CLASSES] = {0}, total = 0, entropy = 0;
-    for (size_t i = 0; i < count; i++)
-        mass[members[i].label] += members[i].weight;
+    for (size_t i = 0; i < count;) { /* they are in order of class */
+        uint32_t label = members[i].label;
+        double sum = 0;
+        for (; i < count && members[i].label == label; i++)
+            sum += members[i].weight;
+        mass[label] = sum;
+    }
     for (size_t c = 0; c < self->classes; c++) {
         entropy -= x_log_x(mass[c]);
         total += mass[c];
@@ -171,9 +176,10 @@ static void grow(tree *self, size_t depth, size_t count)
         const float *cells = self->memberships + self->first_term[feature] + t;
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
-            children[kept] = members[i];
-            children[kept].weight *= cells[members[i].row * self->width];
-            kept += children[kept].weight > 0;
+            member own = members[i];
+            own.weight *= cells[own.row * self->width];
+            children[kept] = own;
+            kept += own.weight > 0;
         }
         self->path[depth] =
             fos_condition_of(self->view->logic, self->partitions, feature, t, FOS_IS);

@@ -12,6 +12,10 @@ tests_learner_test_network_parts_SOURCES = tests/learner/test_network_parts.c \
 	plugins/common/training/augment.c plugins/learner/network/holdout.c
 tests_learner_test_network_parts_CPPFLAGS = $(AM_CPPFLAGS)
 C_TESTS += tests/learner/test_compact
+C_TESTS += tests/learner/test_judge
+tests_learner_test_judge_SOURCES = tests/learner/test_judge.c plugins/learner/compact/loss.c
+tests_learner_test_judge_CPPFLAGS = $(AM_CPPFLAGS)
+tests_learner_test_judge_LDADD = plugins/common/liborder.la $(LDADD)
 C_TESTS += tests/learner/test_cox
 tests_learner_test_cox_LDADD = plugins/common/libcox.la plugins/common/liborder.la $(LDADD)
 C_TESTS += tests/learner/test_lasso

@@ -80,6 +80,25 @@ static double accuracy(const char *params, const fos_table *training, fos_table 
     return total / (double)test->classes;
 }
 
+/* So wide a table goes through the trees in several batches. */
+static void a_row_scores_the_same_alone_as_in_a_large_table(void **state)
+{
+    (void)state;
+    fos_table *table = blobs(1100, 100, 3, 1, 1);
+    fos_component *learner = test_component("learner", "forest", "{'trees': 5}");
+    fos_model *model = train(learner, table, 1);
+    const double *scores = predict(model, table);
+    for (size_t row = table->rows - 1; row < table->rows; row -= 13) {
+        fos_error error;
+        fos_table *alone = fos_table_take(table, &row, 1, NULL, 0, &error);
+        assert_memory_equal(predict(model, alone), scores + 3 * row, 3 * sizeof *scores);
+        fos_table_free(alone);
+    }
+    discard(model);
+    fos_component_free(learner);
+    fos_table_free(table);
+}
+
 static void it_nears_the_bayes_accuracy(void **state)
 {
     (void)state;
@@ -160,6 +179,7 @@ static void one_split_isolates_a_middle_category(void **state)
 
 TEST_MAIN(cmocka_unit_test(written_trees_vote_as_worked_by_hand),
           cmocka_unit_test(malformed_trees_are_refused),
+          cmocka_unit_test(a_row_scores_the_same_alone_as_in_a_large_table),
           cmocka_unit_test(it_nears_the_bayes_accuracy),
           cmocka_unit_test(it_finds_an_interaction_among_constant_columns),
           cmocka_unit_test(shortened_thresholds_still_part_close_values),

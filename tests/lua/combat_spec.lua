@@ -62,6 +62,19 @@ describe("ComBat", function()
     support.raises(function() harmonise({ covariates = "f5" }, all, ROWS) end, "covariates", "'f5'")
   end)
 
+  it("finds a feature's slope on the rows where it is known, whatever gaps others have", function()
+    local function slopes(all, rows)
+      return select(2, harmonise({ covariates = "f4" }, all, rows)).stages[1].state.slopes
+    end
+    local whole = slopes(features(), ROWS)
+    local fewer = slopes(features(), lists.filter(ROWS, function(r) return r > 4 end))
+    local found = slopes(features(function(r, c) return c == 2 and r <= 4 and 0 / 0 end), ROWS)
+    assert.is_true(math.abs(whole[2] - fewer[2]) > 0.01)
+    for feature, wanted in ipairs { whole[1], fewer[2], whole[3] } do
+      assert.near(wanted, found[feature], 1e-12)
+    end
+  end)
+
   it("refuses an unseen site, or adapts to it as if it had been fitted", function()
     support.raises(function() harmonise({}, features(), without_b) end, "'b'", "adapt=true")
     assert_rows(TO_A, harmonise({ reference = "a", adapt = true }, features(), without_b))

@@ -120,11 +120,14 @@ static void fetch_top(const tree *of, size_t rows)
         __builtin_prefetch(of->nodes + n);
 }
 
-/* Some rows at a time go through all the trees, so that their values stay in the cache. */
+/* Some rows at a time go through all the trees, so that their values stay in the cache. A tree
+ * that is larger than those values is better kept there itself. */
 void trees_count(const tree *trees, size_t count, const fos_table *inputs, tally_leaves *tally,
                  void *context)
 {
     size_t batch = (CACHED_VALUES / ROWS_AT_ONCE / inputs->columns + 1) * ROWS_AT_ONCE;
+    if (trees->count * sizeof(tree_node) > CACHED_VALUES * sizeof(double))
+        batch = inputs->rows;
     for (size_t start = 0; start < inputs->rows; start += batch) {
         size_t end = start + batch < inputs->rows ? start + batch : inputs->rows;
         for (const tree *each = trees; each < trees + count; each++) {
