@@ -87,7 +87,8 @@ describe("lines of CSV", function()
 
   it("are the same in a file as cell by cell, whatever holds the columns", function()
     math.randomseed(2)
-    local COUNT, words = 3000, { "", "a,b", "=1", ('"'):rep(15), ("é"):rep(15) .. "x", ("y"):rep(32) }
+    local COUNT = 3000
+    local words = { "", "a,b", "=1", ('"'):rep(15), ("é"):rep(15) .. "x", ("y"):rep(32) }
     local rows = series(COUNT, function() return math.random(COUNT + 5) end)
     local columns = { "same", ("z;"):rep(20), 2.5 }
     for _, value_of in ipairs {

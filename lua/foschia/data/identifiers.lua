@@ -3,11 +3,23 @@ local lists = require "foschia.base.lists"
 
 local identifiers = {}
 
-local PERSON = lists.positions {
+---Two letters rule most names out, and a table may have many thousands.
+---@param words string[]
+---@return table<string, string[]> words by their first two letters
+local function by_start(words)
+  local found = {}
+  for _, word in ipairs(words) do
+    found[word:sub(1, 2)] = lists.join(found[word:sub(1, 2)], { word })
+  end
+  return found
+end
+
+local NONE = {}
+local PERSON = by_start {
   "patient", "patients", "pat", "pt", "subject", "subj", "sub", "participant", "person", "case",
+  "pid", "mrn", "ptid",
 }
-local PERSON_CODES = lists.positions { "pid", "mrn", "ptid" }
-local RECORD = lists.positions {
+local RECORD = by_start {
   "index", "idx", "row", "record", "sample", "scan", "study", "series", "accession", "file",
   "image", "slice", "lesion", "exam",
 }
@@ -18,7 +30,9 @@ local SERIAL = lists.positions {
 local CLASS = lists.positions {
   "class", "grade", "diagnosis", "histology", "subtype", "outcome", "response",
 }
-local SITES = { "site", "center", "centre", "hospital", "institution", "scanner", "batch" }
+local SITES = by_start {
+  "site", "center", "centre", "hospital", "institution", "scanner", "batch",
+}
 
 ---Fewer rows, or fewer repeats, are no evidence that numbers are identifiers. Nor is an order in
 ---which the class changes hardly more often than there are classes.
@@ -46,21 +60,6 @@ function identifiers.word_set(text)
   return lists.positions(identifiers.words_of(text))
 end
 
----Two letters rule most names out, and a table may have thousands.
----@param ... table<string, integer> nouns
----@return table<string, string[]> nouns by their first two letters
-local function by_start(...)
-  local found = {}
-  for _, nouns in ipairs { ... } do
-    for noun in pairs(nouns) do
-      found[noun:sub(1, 2)] = lists.join(found[noun:sub(1, 2)], { noun })
-    end
-  end
-  return found
-end
-
-local PERSONS, RECORDS, NONE = by_start(PERSON, PERSON_CODES), by_start(RECORD), {}
-
 ---Whether the name is one of `nouns`, alone or followed by a word such as "id".
 ---@param name string
 ---@param nouns table<string, string[]>
@@ -80,7 +79,7 @@ end
 ---@param name string
 ---@return boolean
 function identifiers.names_a_person(name)
-  return numbers_a(name, PERSONS)
+  return numbers_a(name, PERSON)
 end
 
 ---@param name string
@@ -90,7 +89,7 @@ function identifiers.names_a_record(name)
   local words = lower:find("id", 1, true) and identifiers.words_of(name) or NONE
   local last = words[#words]
   -- Radiomics has a feature called Id, the inverse difference.
-  return name == "" or lower:find "^unnamed: %d" ~= nil or numbers_a(name, RECORDS)
+  return name == "" or lower:find "^unnamed: %d" ~= nil or numbers_a(name, RECORD)
     or (last == "id" or last == "uid" or last == "identifier") and words[#words - 1] ~= "glcm"
 end
 
@@ -98,8 +97,9 @@ end
 ---@param name string
 ---@return boolean
 function identifiers.names_a_site(name)
-  for _, word in ipairs(SITES) do
-    local rest = name:lower():match("^" .. word .. "(.*)")
+  local lower = name:lower()
+  for _, word in ipairs(SITES[lower:sub(1, 2)] or NONE) do
+    local rest = lower:sub(1, #word) == word and lower:sub(#word + 1)
     if rest and (rest:find "^[%s_%-]?%w?%d?$" or rest:find "^[%s_%-]%a+$") then
       return true
     end

@@ -253,7 +253,11 @@ local GUESSES = {
 ---@param classes string[]
 ---@return boolean
 local function is_borne_out(keys, classes)
-  local distinct, size = lists.distinct(keys), lists.tally(keys)
+  local distinct = lists.distinct(keys)
+  if #distinct == #keys then
+    return false
+  end
+  local size = lists.tally(keys)
   local shared = lists.filter(distinct, function(key) return size[key] > 1 end)
   for _, key in ipairs(shared) do
     if size[key] > math.max(2 * FEW_VISITS, #shared)
@@ -287,22 +291,31 @@ end
 
 ---@param patients string[]
 ---@param classes string[] of each
+---@param known table<string, string> keys of the names, where those have been found
 ---@return string[] patients
-local function try_guesses(patients, classes)
+local function try_guesses(patients, classes, known)
   local distinct = lists.distinct(patients)
+  local own = first_classes(patients, classes, distinct) --[=[@as string[]]=]
   ---@param part_of fun(name: string): string?
   local function try(part_of)
-    local key, shown = {}, {}
-    for _, name in ipairs(distinct) do
+    local parts = lists.map(distinct, function(name)
       local part = part_of(name)
-      part = part and may_stand_for(name, part) and part or name
-      key[name] = key_of(part)
-      shown[name] = part:find "%d" and name or part -- a bare number would be any cohort's
-    end
-    local own = first_classes(patients, classes, distinct) --[=[@as string[]]=]
-    if is_borne_out(lists.pick(key, distinct), own) then
+      return part and may_stand_for(name, part) and part or name
+    end)
+    local found = {}
+    local keys = lists.map(parts, function(part)
+      found[part] = found[part] or known[part] or key_of(part)
+      return found[part]
+    end)
+    if is_borne_out(keys, own) then
+      local key, shown = {}, {}
+      for at, name in ipairs(distinct) do
+        key[name] = keys[at]
+        shown[name] = parts[at]:find "%d" and name or parts[at] -- a bare number is any cohort's
+      end
       patients = lists.pick(shown, merged(patients, key))
       distinct = lists.distinct(patients)
+      own = first_classes(patients, classes, distinct) --[=[@as string[]]=]
     end
   end
   try(function(name) return (name:gsub("[%s%p]", "")) end) -- "123-456" and "123456"
@@ -328,7 +341,7 @@ function visits.patients(names, classes)
   end
   patients = merged(patients, key)
   if own and not native.names_are_plain(patients) then
-    patients = try_guesses(patients, own)
+    patients = try_guesses(patients, own, key)
   end
   local position = lists.positions(distinct)
   return lists.map(names, function(name) return patients[position[name]] or name end),

@@ -62,7 +62,7 @@ const char *attribute(const char **attributes, const char *name);
 
 static inline bool is(const char *text, const char *word)
 {
-    return strcmp(text, word) == 0;
+    return *text == *word && strcmp(text, word) == 0; /* most differ at once, with no call */
 }
 
 #endif

@@ -114,9 +114,10 @@ static bool spell_time(meaning kind, bool counts_from_1904, double days, char *t
 static bool may_be_shorter(const char *stored, size_t length)
 {
     enum { FULL = 17, RUN = 6 };
-    return length >= FULL && !memchr(stored, 'E', length) &&
+    return length >= FULL &&
            (memcmp(stored + length - 2 - RUN, "000000", RUN) == 0 ||
-            memcmp(stored + length - 2 - RUN, "999999", RUN) == 0);
+            memcmp(stored + length - 2 - RUN, "999999", RUN) == 0) &&
+           !memchr(stored, 'E', length);
 }
 
 bool style_spell(style own, bool counts_from_1904, const char *stored, size_t length,
