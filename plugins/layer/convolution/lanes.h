@@ -26,6 +26,12 @@
 #define REGISTERS 16
 #endif
 
+/* Clang would otherwise fuse a product only where nothing else uses it, and two ways to one
+ * Winograd weight would round it differently. */
+#ifdef __clang__
+#pragma clang fp contract(on)
+#endif
+
 typedef float lanes __attribute__((vector_size(WIDTH * sizeof(float))));
 typedef int32_t lane_mask __attribute__((vector_size(sizeof(lanes))));
 typedef lanes unaligned_lanes __attribute__((aligned(sizeof(float)), may_alias));
