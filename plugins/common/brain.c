@@ -220,7 +220,7 @@ FOS_VECTORISED static void subtract_black(float *values, size_t count, float bla
 {
     for (size_t i = 0; i < count; i++) {
         float signal = values[i] - black;
-        values[i] = (signal > 0) & (signal <= FLT_MAX) ? signal : 0;
+        values[i] = ((signal > 0) & (signal <= FLT_MAX)) ? signal : 0;
     }
 }
 

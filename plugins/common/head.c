@@ -81,6 +81,21 @@ float ctx_tissue_threshold(const float *cells, int count)
 
 enum { AIR = CTX_NOT_HEAD, UNVISITED = UINT16_MAX };
 
+/* Queues a cell of each run of new tissue from `first` to `last`. Returns how many then wait. */
+static int queue_runs(ctx_head *head, int first, int last, uint16_t piece, int waiting)
+{
+    bool in_run = false;
+    for (int cell = first; cell <= last; cell++) {
+        bool is_new = head->pieces[cell] == UNVISITED;
+        if (is_new && !in_run) {
+            head->pieces[cell] = piece;
+            head->queue[waiting++] = (uint16_t)cell;
+        }
+        in_run = is_new;
+    }
+    return waiting;
+}
+
 /* Gives the number `piece` to the tissue that is joined to `seed`, a run of a row at a time, and
  * returns its box's area. */
 static uint16_t flood(ctx_head *head, int seed, uint16_t piece)
@@ -100,17 +115,8 @@ static uint16_t flood(ctx_head *head, int seed, uint16_t piece)
         left = first < left ? first : left;
         right = last > right ? last : right;
         bottom = y > bottom ? y : bottom;
-        for (int next = y > 0 ? y - 1 : 1; next <= y + 1 && next < height; next += 2) {
-            bool in_run = false;
-            for (int other = next * width + first; other <= next * width + last; other++) {
-                bool is_new = pieces[other] == UNVISITED;
-                if (is_new && !in_run) {
-                    pieces[other] = piece;
-                    head->queue[waiting++] = (uint16_t)other;
-                }
-                in_run = is_new;
-            }
-        }
+        for (int next = y > 0 ? y - 1 : 1; next <= y + 1 && next < height; next += 2)
+            waiting = queue_runs(head, next * width + first, next * width + last, piece, waiting);
     }
     return (uint16_t)((right - left + 1) * (bottom - top + 1));
 }

@@ -15,7 +15,7 @@ FOS_VECTORISED static void enhance_finite(const fos_enhancer *enhancer, float *r
     fos_enhance(enhancer, values, brain);
     for (size_t i = 0; i < area; i++) {
         float old = slice[i], enhanced = values[i];
-        slice[i] = (fabsf(old) <= FLT_MAX) & (fabsf(enhanced) <= FLT_MAX) ? enhanced : old;
+        slice[i] = ((fabsf(old) <= FLT_MAX) & (fabsf(enhanced) <= FLT_MAX)) ? enhanced : old;
     }
 }
 

@@ -93,6 +93,7 @@ static int coarsen(fos_image *image, int axis, cells of, bool goes_back, fos_err
     fos_arena arena = {0};
     size_t length = image->size[axis];
     size_t run = (axis > 0 ? image->size[0] : 1) * (axis > 1 ? image->size[1] : 1);
+    size_t lines = (axis < 1 ? image->size[1] : 1) * (axis < 2 ? image->size[2] : 1);
     mixing down = averaging(length, of, &arena);
     mixing up = goes_back ? interpolating(length, of, &arena) : (mixing){0};
     float *lanes = FOS_TAKE(&arena, float, length *FOS_LANES);
@@ -100,7 +101,7 @@ static int coarsen(fos_image *image, int axis, cells of, bool goes_back, fos_err
         FOS_TAKE(&arena, float, of.count *(run > FOS_LANES && goes_back ? run : FOS_LANES));
     int status = arena.failed ? fos_fail_memory(error) : 0;
     if (status == 0) {
-        remix(image->pixels, fos_image_pixels(image) / length / run, run, down, up, coarse, lanes);
+        remix(image->pixels, lines, run, down, up, coarse, lanes);
         image->size[axis] = goes_back ? length : of.count;
     }
     fos_arena_free(&arena);

@@ -221,8 +221,11 @@ static int read_page(decoder *self, const page *from, size_t index, fos_image *i
         TIFFIsTiled(self->tiff) ? TIFFTileSize(self->tiff) : TIFFStripSize(self->tiff);
     if (piece_bytes <= 0 || (size_t)piece_bytes > FOS_MAX_IMAGE_BYTES)
         return refuse_damage(self);
+    page_order order = self->order;
+    size_t z = order.channels_together ? index / order.channels : index % order.depth;
+    size_t channel = order.channels_together ? index % order.channels : index / order.depth;
     /* Strips that hold the image's own bytes are decoded where they belong. */
-    bool in_place = !TIFFIsTiled(self->tiff) && is_plain(from) && self->order.channels == 1 &&
+    bool in_place = !TIFFIsTiled(self->tiff) && is_plain(from) && order.channels == 1 &&
                     (from->samples == 1 || from->planar != PLANARCONFIG_SEPARATE) &&
                     voxels_are_plain(&self->stored, image);
     free(self->piece);
@@ -230,9 +233,6 @@ static int read_page(decoder *self, const page *from, size_t index, fos_image *i
     if (!in_place && !self->piece)
         return fos_fail_memory(self->error);
     image->lossy |= from->compression == COMPRESSION_JPEG || from->compression == COMPRESSION_OJPEG;
-    page_order order = self->order;
-    size_t z = order.channels_together ? index / order.channels : index % order.depth;
-    size_t channel = order.channels_together ? index % order.channels : index / order.depth;
     uint16_t separate = from->planar == PLANARCONFIG_SEPARATE ? from->samples : 1;
     for (uint16_t sample = 0; sample < separate; sample++)
         for (size_t y = 0; y < from->height; y += from->piece_height)

@@ -233,10 +233,10 @@ static void an_opaque_alpha_changes_no_brightness_and_hides_no_colour(void **sta
 {
     (void)state;
     enum { COLUMNS = 70, ROWS = 50, FIRST_IN_COLOUR = 30 * COLUMNS + 9 };
-    fos_image images[2] = {0};
+    fos_image rgb = {0}, rgba = {0};
     fos_error error;
     for (size_t alpha = 0; alpha < 2; alpha++) {
-        fos_image *image = &images[alpha];
+        fos_image *image = alpha ? &rgba : &rgb;
         assert_succeeds(
             fos_image_shape(image, FOS_UINT8, (size_t[]){COLUMNS, ROWS, 1}, 3 + alpha, &error),
             error);
@@ -249,9 +249,9 @@ static void an_opaque_alpha_changes_no_brightness_and_hides_no_colour(void **sta
         assert_contains(error.message, "x=9, y=30");
         fos_image_to_luma(image);
     }
-    assert_memory_equal(images[0].pixels, images[1].pixels, fos_image_pixels(images));
-    fos_image_free(&images[0]);
-    fos_image_free(&images[1]);
+    assert_memory_equal(rgb.pixels, rgba.pixels, fos_image_pixels(&rgb));
+    fos_image_free(&rgb);
+    fos_image_free(&rgba);
 }
 
 TEST_MAIN(cmocka_unit_test(an_opaque_alpha_changes_no_brightness_and_hides_no_colour),

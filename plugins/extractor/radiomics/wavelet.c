@@ -38,14 +38,14 @@ FOS_INLINE void convolve_floats(const double *filter, size_t taps, const rad_lan
                                 size_t outputs, rad_lanes *out)
 {
     enum { STRETCH = 64 };
-    float values[(STRETCH + RAD_MAX_TAPS) * FOS_LANES], sums[STRETCH * FOS_LANES];
+    float values[(STRETCH + RAD_MAX_TAPS) * FOS_LANES] = {0}, sums[STRETCH * FOS_LANES];
     for (size_t done = 0; done < outputs; done += STRETCH) {
         size_t count = rad_least(outputs - done, STRETCH) * FOS_LANES;
         const double *from = (const double *)(in + done);
         for (size_t i = 0; i < count + (taps - 1) * FOS_LANES; i++)
             values[i] = (float)from[i];
         memset(sums, 0, count * sizeof *sums);
-        for (size_t j = 0; j < taps; j += 2) {
+        for (size_t j = 0; j + 1 < taps; j += 2) {
             const float *later = values + (taps - 1 - j) * FOS_LANES, *sooner = later - FOS_LANES;
             for (size_t i = 0; i < count; i++)
                 sums[i] = sums[i] + (float)filter[j] * later[i] + (float)filter[j + 1] * sooner[i];
