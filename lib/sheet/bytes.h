@@ -11,7 +11,7 @@ typedef signed char sixteen __attribute__((vector_size(16)));
 #endif
 
 /* Bit i for each byte i of a comparison's result. */
-FOS_INLINE uint64_t bits_of(sixteen marked)
+FOS_INLINE uint64_t mask_of(sixteen marked)
 {
 #ifdef __SSE2__
     return (unsigned)_mm_movemask_epi8((__m128i)marked);

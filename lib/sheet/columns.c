@@ -35,7 +35,7 @@ typedef struct reading {
     mark used;
     bool certain;
     size_t first_marked;
-    size_t words;      /* that its longer cells take, less one */
+    size_t more_words; /* than one, that its longer cells take */
     const char *fault; /* why the cell in `row` is refused */
     size_t row;        /* otherwise the next to read */
 } reading;
@@ -82,7 +82,7 @@ static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, dou
     /* The first cell is read alone, since it mostly shows the mark that the vectors must know. */
     mark taken = first ? settled_mark(sheet, seen) : MARKS;
     uint64_t others = first ? fos_decimal_parse_plain(sheet->text, cells, count, taken,
-                                                      &seen->words, values + first)
+                                                      &seen->more_words, values + first)
                             : 1;
     while (others) {
         size_t i = (size_t)__builtin_ctzll(others), row = first + i;
@@ -95,7 +95,7 @@ static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, dou
         if (taken != settled_mark(sheet, seen)) {
             taken = settled_mark(sheet, seen);
             others = fos_decimal_parse_plain(sheet->text, cells + i + 1, count - i - 1, taken,
-                                             &seen->words, values + row + 1);
+                                             &seen->more_words, values + row + 1);
             others = others << i << 1;
         }
     }
@@ -167,7 +167,7 @@ FOS_INLINE text_key key_of(const char *text, bool *is_whole)
 {
     const sixteen places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     sixteen first = sixteen_at(text), second = sixteen_at(text + sizeof first);
-    uint64_t ends = bits_of(first == 0) | bits_of(second == 0) << sizeof first;
+    uint64_t ends = mask_of(first == 0) | mask_of(second == 0) << sizeof first;
     signed char length = (signed char)__builtin_ctzll(ends | UINT64_C(1) << sizeof(text_key));
     *is_whole = ends;
     return (text_key){{first & (places < length), second & (places + 16 < length)}};
@@ -206,7 +206,7 @@ FOS_VECTORISED static size_t find_codes(const fos_sheet *sheet, size_t column,
         for (; slots[at]; at = (at + 1) % SLOTS) {
             size_t code = slots[at] - 1U;
             const sixteen *other = keys[code].halves;
-            if (!bits_of((key.halves[0] != other[0]) | (key.halves[1] != other[1])) &&
+            if (!mask_of((key.halves[0] != other[0]) | (key.halves[1] != other[1])) &&
                 (is_whole || !strcmp(cell, fos_sheet_cell(sheet, firsts[code], column))))
                 break;
         }

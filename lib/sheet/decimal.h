@@ -26,9 +26,9 @@ enum { BATCH_CELLS = 64 };
 
 /* Many times as fast, for up to a batch of cells at these offsets. It reads those that are digits
  * with at most a hyphen and this mark, and returns a bit for each of the others. It may read 24
- * bytes past a cell's start. `words` starts at 0, and is kept for the column's next batch. */
+ * bytes past a cell's start. `more_words` starts at 0, and is kept for the column's next batch. */
 uint64_t fos_decimal_parse_plain(const char *text, const uint32_t *cells, size_t count, mark used,
-                                 size_t *words, double *values);
+                                 size_t *more_words, double *values);
 
 #ifdef __cplusplus
 }

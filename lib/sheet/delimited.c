@@ -16,7 +16,7 @@
 #define FIND(mask, block, comparison)                                                              \
     for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {                                       \
         sixteen bytes = sixteen_at((block) + at);                                                  \
-        (mask) |= bits_of(comparison) << at;                                                       \
+        (mask) |= mask_of(comparison) << at;                                                       \
     }
 
 FOS_INLINE size_t lowest(uint64_t bits)
@@ -143,6 +143,16 @@ FOS_INLINE void mend_cell(splitter *self, uint32_t *start, size_t end, bool has_
     self->sheet->lacks_comma_numbers &= !has_quotes | starts_with_letter;
 }
 
+/* `starts` is at the block's first cell. */
+FOS_INLINE void mend_cells(splitter *self, uint32_t *starts, size_t base, const block *found)
+{
+    for (uint64_t rest = found->to_mend; rest; rest &= rest - 1) {
+        uint64_t own = rest & -rest;
+        mend_cell(self, starts + count_of(found->ends & (own - 1)), base + lowest(own),
+                  found->with_quotes & own, found->with_inner_quotes & own);
+    }
+}
+
 /* Each finds the ends of a block's cells, and puts a NUL at each. This one takes any block. */
 FOS_INLINE block scan_any(scanner *state, char *text, signed char separator)
 {
@@ -245,7 +255,7 @@ FOS_INLINE int end_row(splitter *self, record row, size_t end)
 FOS_VECTORISED static int split(splitter *self, size_t end, size_t line, signed char separator)
 {
     enum { AT_ONCE = 32 };
-    block blocks[AT_ONCE];
+    block blocks[AT_ONCE] = {{0}};
     scanner state = {.has_ended = true};
     fos_sheet *sheet = self->sheet;
     record row = {.line = (uint32_t)line};
@@ -272,11 +282,8 @@ FOS_VECTORISED static int split(splitter *self, size_t end, size_t line, signed 
         size_t cells = count_of(found.ends);
         most = cells > most ? cells : most;
         list_starts(starts + 1, most, found.ends, base);
-        for (uint64_t rest = self->dropped ? 0 : found.to_mend; rest; rest &= rest - 1) {
-            uint64_t own = rest & -rest;
-            mend_cell(self, starts + count_of(found.ends & (own - 1)), base + lowest(own),
-                      found.with_quotes & own, found.with_inner_quotes & own);
-        }
+        if (!self->dropped)
+            mend_cells(self, starts, base, &found);
         for (uint64_t rest = found.row_ends; rest; rest &= rest - 1) {
             uint64_t passed = rest ^ (rest - 1);
             sheet->cell_count = open + count_of(found.ends & passed);

@@ -34,11 +34,11 @@ FOS_INLINE double value_of(uint64_t digits)
 FOS_INLINE double long_quotient(double whole, double fraction, double power, uint64_t *doubt)
 {
     double inverse = 1 / power;
-    double head = from_bits(bits_in((whole + fraction) * inverse) >> 33 << 33);
+    double head = fos_double_of(fos_bits_of((whole + fraction) * inverse) >> 33 << 33);
     double remainder = whole - head * power, tail = (remainder + fraction) * inverse;
     double margin = (fabs(remainder) + fraction) * inverse * 0x1p-49;
     double least = head + (tail - margin), most = head + (tail + margin);
-    *doubt |= bits_in(least) ^ bits_in(most);
+    *doubt |= fos_bits_of(least) ^ fos_bits_of(most);
     return least;
 }
 
@@ -71,7 +71,7 @@ FOS_INLINE uint64_t parse_words(const char *text, const uint32_t *cells, size_t 
                       : words == 2 ? two / (power * WORD_SCALE)
                                    : long_quotient(two, parts[2] * (1 / WORD_SCALE),
                                                    power * WORD_SCALE, &fault);
-        values[i] = from_bits(bits_in(size) | sign << 63);
+        values[i] = fos_double_of(fos_bits_of(size) | sign << 63);
         unended |= inside >> 63;
         others |= (uint64_t)((fault | inside >> 63) != 0) << i;
     }
@@ -94,8 +94,8 @@ FOS_VECTORISED static uint64_t parse_batch(const char *text, const uint32_t *cel
 }
 
 uint64_t fos_decimal_parse_plain(const char *text, const uint32_t *cells, size_t count, mark used,
-                                 size_t *words, double *values)
+                                 size_t *more_words, double *values)
 {
     static const unsigned char signs[MARKS] = {[POINT] = '.', [COMMA] = ','};
-    return parse_batch(text, cells, count, in_each_byte(signs[used]), words, values);
+    return parse_batch(text, cells, count, in_each_byte(signs[used]), more_words, values);
 }

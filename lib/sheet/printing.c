@@ -47,7 +47,8 @@ FOS_INLINE double whole_quotient(double whole, double inverse)
 FOS_INLINE uint64_t eight_digits(double whole)
 {
     double first = whole_quotient(whole, 1e-4);
-    return digits_of_fours(bits_in(first + (whole - 1e4 * first) * 0x1p32 + 0x1p52) << 12 >> 12);
+    return digits_of_fours(fos_bits_of(first + (whole - 1e4 * first) * 0x1p32 + 0x1p52) << 12 >>
+                           12);
 }
 
 /* Conditions are masks of all bits or none, since GCC makes branches of too many `?:`. */
@@ -58,13 +59,13 @@ FOS_INLINE uint64_t is_negative(int64_t number)
 
 FOS_INLINE double either(uint64_t mask, double then, double otherwise)
 {
-    return from_bits((bits_in(then) & mask) | (bits_in(otherwise) & ~mask));
+    return fos_double_of((fos_bits_of(then) & mask) | (fos_bits_of(otherwise) & ~mask));
 }
 
 /* Of doubles that are not negative. */
 FOS_INLINE uint64_t is_below(double number, double bound)
 {
-    return is_negative((int64_t)(bits_in(number) - bits_in(bound)));
+    return is_negative((int64_t)(fos_bits_of(number) - fos_bits_of(bound)));
 }
 
 FOS_INLINE uint64_t has_bit(int64_t number, int bit)
@@ -83,7 +84,8 @@ FOS_INLINE double power_of_ten(int64_t exponent)
 /* What the rounded product lacks. The power has at most 52 bits. */
 FOS_INLINE double error_of_product(double size, double power, double product)
 {
-    double a = from_bits(bits_in(size) >> 27 << 27), b = from_bits(bits_in(power) >> 27 << 27);
+    double a = fos_double_of(fos_bits_of(size) >> 27 << 27),
+           b = fos_double_of(fos_bits_of(power) >> 27 << 27);
     return a * b - product + a * (power - b) + (size - a) * b + (size - a) * (power - b);
 }
 
@@ -103,7 +105,7 @@ FOS_INLINE void round_batch(const double *values, size_t count, int64_t digits,
     for (size_t i = 0; i < count; i++) {
         double size = fabs(values[i]);
         /* log10(2) is about 1233 / 4096, so this is the magnitude or one more. */
-        int64_t most = (int64_t)(((bits_in(size) >> 52) + 4096 - 1023) * 1233 >> 12) - 1232;
+        int64_t most = (int64_t)(((fos_bits_of(size) >> 52) + 4096 - 1023) * 1233 >> 12) - 1232;
         double power = power_of_ten(digits - 1 - most);
         uint64_t is_less = is_below(size * power, least);
         power *= either(is_less, 10, 1);
@@ -150,14 +152,14 @@ FOS_VECTORISED static void spell_batch(const double *values, size_t count, int64
     for (size_t i = 0; i < count; i++) {
         double lead = whole_quotient(own.first_nine[i], 1e-8);
         uint64_t middle = eight_digits(own.first_nine[i] - lead * 1e8);
-        uint64_t last = eight_digits(own.last_eight[i]), sign = bits_in(values[i]) >> 63;
+        uint64_t last = eight_digits(own.last_eight[i]), sign = fos_bits_of(values[i]) >> 63;
         uint64_t is_short = is_negative((int64_t)(last - 1));
         int64_t zeros = -own.magnitude[i] & (int64_t)is_negative(own.magnitude[i]);
         int64_t point = (int64_t)sign + 1 + own.magnitude[i] + zeros;
         int64_t end = (int64_t)(sign + 1 + (WORD & ~is_short)) + zeros +
                       significant(last | (middle & is_short));
         uint64_t shift = ((sign + (uint64_t)zeros) & 7) * 8;
-        uint64_t moved[WORDS] = {((bits_in(lead + 0x1p52) & 0xff) | middle << 8) << shift,
+        uint64_t moved[WORDS] = {((fos_bits_of(lead + 0x1p52) & 0xff) | middle << 8) << shift,
                                  middle >> (56 - shift) | last << 8 << shift, last >> (56 - shift)};
         /* All bits are set in `is_plain`, and GCC 12 vectorises no shift of a constant. */
         uint64_t from_point = own.is_plain[i] << ((uint64_t)point & 7) * 8;

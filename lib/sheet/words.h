@@ -4,7 +4,7 @@
 #ifndef LIB_SHEET_WORDS_H
 #define LIB_SHEET_WORDS_H
 
-#include <foschia/vector.h>
+#include <foschia/elementary.h>
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -35,24 +35,10 @@ FOS_INLINE void put_word(char *text, uint64_t word)
     memcpy(text, &word, WORD);
 }
 
-FOS_INLINE uint64_t bits_in(double number)
-{
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
-
-FOS_INLINE double from_bits(uint64_t bits)
-{
-    double number;
-    memcpy(&number, &bits, sizeof number);
-    return number;
-}
-
 /* Of a whole number below 2^52. AVX2 has no instruction for a cast. */
 FOS_INLINE double exactly(uint64_t whole)
 {
-    return from_bits(whole | bits_in(0x1p52)) - 0x1p52;
+    return fos_double_of(whole | fos_bits_of(0x1p52)) - 0x1p52;
 }
 
 FOS_INLINE bool is_digit(char c)

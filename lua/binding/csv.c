@@ -168,46 +168,62 @@ static item cell_of(const column *from, size_t row)
 
 enum { MOST_ROWS = 64 };
 
-/* Spells a column's cells in some rows, into texts that lie `stride` apart. */
-static void spell_column(lua_State *L, const column *from, size_t first, size_t count,
-                         fos_short_text *texts, size_t stride)
+/* Each spells a column's cells in some rows, into texts that lie `stride` apart. */
+static void spell_levels(const column *from, size_t first, size_t rows, fos_short_text *texts,
+                         size_t stride)
+{
+    for (size_t i = 0; i < rows; i++) {
+        size_t at = position_of(from, first + i);
+        texts[i * stride] = !from->codes              ? *from->levels
+                            : at < from->values.count ? from->levels[from->codes[at]]
+                                                      : (fos_short_text){0};
+    }
+}
+
+static void spell_doubles(const column *from, size_t first, size_t rows, fos_short_text *texts,
+                          size_t stride)
 {
     double numbers[MOST_ROWS];
-    if (from->same.kind != ABSENT) {
-        for (size_t i = 0; i < count; i++)
-            texts[i * stride] = *from->levels;
-    } else if (!from->instead.L && from->levels) {
-        for (size_t i = 0; i < count; i++) {
-            size_t at = position_of(from, first + i);
-            texts[i * stride] =
-                at < from->values.count ? from->levels[from->codes[at]] : (fos_short_text){0};
-        }
-    } else if (!from->instead.L && from->doubles) {
-        bool are_in_place = !from->rows.L && !from->codes && first + count <= from->values.count;
-        for (size_t i = 0; i < count && !are_in_place; i++) {
-            size_t at = position_of(from, first + i);
-            numbers[i] =
-                at < from->values.count ? from->doubles[from->codes ? from->codes[at] : at] : NAN;
-        }
-        fos_spell_numbers(are_in_place ? from->doubles + first : numbers, count, from->digits,
-                          texts, stride);
-    } else {
-        fos_short_text spelt[MOST_ROWS];
-        size_t places[MOST_ROWS], found = 0;
-        for (size_t i = 0; i < count; i++) {
-            item cell = cell_of(from, first + i);
-            if (cell.kind == NUMBER) {
-                places[found] = i;
-                numbers[found++] = cell.number;
-            } else {
-                spell_cell(L, cell, from->digits, texts + i * stride);
-            }
-        }
-        if (found)
-            fos_spell_numbers(numbers, found, from->digits, spelt, 1);
-        for (size_t i = 0; i < found; i++)
-            texts[places[i] * stride] = spelt[i];
+    bool are_in_place = !from->rows.L && !from->codes && first + rows <= from->values.count;
+    for (size_t i = 0; i < rows && !are_in_place; i++) {
+        size_t at = position_of(from, first + i);
+        numbers[i] =
+            at < from->values.count ? from->doubles[from->codes ? from->codes[at] : at] : NAN;
     }
+    fos_spell_numbers(are_in_place ? from->doubles + first : numbers, rows, from->digits, texts,
+                      stride);
+}
+
+static void spell_items(const column *from, size_t first, size_t rows, fos_short_text *texts,
+                        size_t stride)
+{
+    double numbers[MOST_ROWS];
+    fos_short_text spelt[MOST_ROWS];
+    size_t places[MOST_ROWS], found = 0;
+    for (size_t i = 0; i < rows; i++) {
+        item cell = cell_of(from, first + i);
+        if (cell.kind == NUMBER) {
+            places[found] = i;
+            numbers[found++] = cell.number;
+        } else {
+            spell_cell(from->values.L, cell, from->digits, texts + i * stride);
+        }
+    }
+    if (found)
+        fos_spell_numbers(numbers, found, from->digits, spelt, 1);
+    for (size_t i = 0; i < found; i++)
+        texts[places[i] * stride] = spelt[i];
+}
+
+static void spell_column(const column *from, size_t first, size_t rows, fos_short_text *texts,
+                         size_t stride)
+{
+    if (from->levels && !from->instead.L)
+        spell_levels(from, first, rows, texts, stride);
+    else if (from->doubles && !from->instead.L)
+        spell_doubles(from, first, rows, texts, stride);
+    else
+        spell_items(from, first, rows, texts, stride);
 }
 
 static void add_line(luaL_Buffer *lines, const column *columns, size_t count, size_t row,
@@ -255,7 +271,7 @@ static int csv_lines(lua_State *L)
     for (; first < end; first += rows) {
         rows = rows < end - first ? rows : end - first;
         for (size_t c = 0; c < count; c++)
-            spell_column(L, columns + c, first, rows, texts + c, count);
+            spell_column(columns + c, first, rows, texts + c, count);
         for (size_t r = 0; r < rows; r++) {
             add_line(&lines, columns, count, first + r, texts + r * count);
             size_t size = luaL_bufflen(&lines);

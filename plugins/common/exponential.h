@@ -3,7 +3,7 @@
 #ifndef COMMON_EXPONENTIAL_H
 #define COMMON_EXPONENTIAL_H
 
-#include <foschia/vector.h>
+#include <foschia/elementary.h>
 
 #include <stdint.h>
 #include <string.h>
@@ -13,20 +13,6 @@
 
 /* Adding this rounds a small number to a whole one, which the sum's low bits then hold. */
 #define FOS_ROUNDER 0x1.8p52
-
-FOS_INLINE uint64_t fos_bits_of(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-FOS_INLINE double fos_double_of(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 /* Unlike fmin and fmax, each is one vector instruction. */
 FOS_INLINE double fos_lesser(double a, double b)

@@ -25,6 +25,20 @@ FOS_INLINE float float_of(uint32_t bits)
     return value;
 }
 
+FOS_INLINE uint64_t fos_bits_of(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+FOS_INLINE double fos_double_of(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* For x <= 0. With x = n ln 2 + r, exp(x) = 2^n exp(r), and |r| < 0.35 suits Taylor's series. */
 FOS_INLINE float plain_exp(float x)
 {

@@ -193,7 +193,7 @@ end
 ---@alias foschia.Writer fun(file: file*): any, string?
 
 ---@param file file*
----@param ... string|foschia.Writer texts, or one writer
+---@param ... any texts, or one foschia.Writer
 ---@return any done
 ---@return string? problem
 function files.put(file, ...)
@@ -201,7 +201,7 @@ function files.put(file, ...)
   if type(first) == "function" then
     return first(file)
   end
-  return file:write(... --[[@as string]])
+  return file:write(...)
 end
 
 ---A file that has ".partial" after its name until it is finished.
