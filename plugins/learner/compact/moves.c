@@ -387,25 +387,25 @@ static bool make_any_move(change *at)
     static const struct {
         bool (*make)(change *at);
         size_t percent;
+        double refits; /* the chance that the rule's weight is then fitted */
         bool needs_clause;
-        double refits;  /* the chance that the rule's weight is then fitted */
         bool is_shared; /* it changes the rules of many classes */
     } moves[] = {
-        {tune_core, 19, true, 0.7, true},
-        {tune_weight, 7, false, 1, false},
-        {tune_sharpness, 2, false, 0, true},
-        {tune_shape, 9, true, 0, true},
-        {add_term, 4, true, 1, true},
-        {remove_term, 4, true, 1, true},
-        {change_term, 7, true, 1, false},
-        {replace_clause, 16, true, 1, false},
-        {add_clause, 11, true, 1, false},
-        {remove_clause, 5, true, 1, false},
-        {replace_rule, 3, true, 1, false},
-        {split_rule, 2, true, 1, false},
-        {add_rule, 7, false, 1, false},
-        {remove_rule, 3, true, 1, false},
-        {replace_by_default, 1, true, 1, false},
+        {tune_core, 19, 0.7, true, true},
+        {tune_weight, 7, 1, false, false},
+        {tune_sharpness, 2, 0, false, true},
+        {tune_shape, 9, 0, true, true},
+        {add_term, 4, 1, true, true},
+        {remove_term, 4, 1, true, true},
+        {change_term, 7, 1, true, false},
+        {replace_clause, 16, 1, true, false},
+        {add_clause, 11, 1, true, false},
+        {remove_clause, 5, 1, true, false},
+        {replace_rule, 3, 1, true, false},
+        {split_rule, 2, 1, true, false},
+        {add_rule, 7, 1, false, false},
+        {remove_rule, 3, 1, true, false},
+        {replace_by_default, 1, 1, true, false},
     };
     size_t m = 0;
     for (size_t drawn = fos_random_below(at->random, 100); drawn >= moves[m].percent; m++)
