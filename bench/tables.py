@@ -33,7 +33,8 @@ def make_table(kind, cells):
     random = numpy.random.default_rng(1)
     width = 1000 if "wide" in kind else 10
     values = random.normal(size=(cells // width, width))
-    table = polars.from_numpy(values if "long" in kind else values.round(4))
+    values *= 1e-7 if kind == "exponents" else 1
+    table = polars.from_numpy(values.round(4) if "short" in kind or kind == "text" else values)
     table = table.rename(lambda name: name.replace("column_", "f"))
     if "text" in kind:
         words = {f"f{at}": random.choice(WORDS, len(table)) for at in range(1, 4)}
@@ -81,7 +82,7 @@ def main(command, *sizes):
     print("table            cells      ms  polars pyarrow  pandas opening writing")
     with tempfile.TemporaryDirectory() as folder:
         for cells in map(int, sizes or (100_000, 1_000_000, 10_000_000)):
-            for kind in ("short", "long", "short, wide", "long, wide", "text"):
+            for kind in ("short", "long", "short, wide", "long, wide", "text", "exponents"):
                 compare(command, kind, cells, folder)
 
 

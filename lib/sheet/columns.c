@@ -86,12 +86,15 @@ static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, dou
                             : 1;
     while (others) {
         size_t i = (size_t)__builtin_ctzll(others), row = first + i;
-        seen->fault = read_number(sheet, sheet->text + cells[i], row, seen, values + row);
+        const char *cell = sheet->text + cells[i], *limit = sheet->text + sheet->text_size;
+        others &= others - 1;
+        if (taken == POINT && fos_decimal_parse_pointed(cell, limit, values + row))
+            continue;
+        seen->fault = read_number(sheet, cell, row, seen, values + row);
         if (seen->fault) {
             seen->row = row;
             return;
         }
-        others &= others - 1;
         if (taken != settled_mark(sheet, seen)) {
             taken = settled_mark(sheet, seen);
             others = fos_decimal_parse_plain(sheet->text, cells + i + 1, count - i - 1, taken,

@@ -22,6 +22,10 @@ typedef struct decimal {
  * not before that NUL. */
 bool fos_decimal_parse(const char *text, const char *limit, decimal *number);
 
+/* Faster, where a point needs no survey. Takes a finite number that starts with a digit
+ * after any hyphen, and has no other mark. */
+bool fos_decimal_parse_pointed(const char *text, const char *limit, double *value);
+
 enum { BATCH_CELLS = 64 };
 
 /* Many times as fast, for up to a batch of cells at these offsets. It reads those that are digits

@@ -1,13 +1,14 @@
 /* Spells a number in each vector lane, with no branch. Its digits are the number times a power of
  * ten, rounded to a whole. Wherever %g writes no exponent that power is an exact double, and two
- * doubles hold the product exactly (Dekker 1971). printf takes the other numbers. */
+ * doubles hold the product exactly (Dekker 1971). A small number is scaled up first. printf takes
+ * the others. */
 #include "printing.h"
 #include "words.h"
 
 #include <math.h>
 #include <stdio.h>
 
-enum { LEAST_PLAIN = -4, WORDS = 3, BATCH = 64 };
+enum { LEAST_PLAIN = -4, MOST_EXACT = 22, WORDS = 3, BATCH = 64 };
 
 /* Splits two fours into pairs and digits, in all the parts of a word at once. The first is lowest.
  */
@@ -73,7 +74,7 @@ FOS_INLINE uint64_t has_bit(int64_t number, int bit)
     return -((uint64_t)number >> bit & 1);
 }
 
-/* Exact up to 22. */
+/* Up to MOST_EXACT. */
 FOS_INLINE double power_of_ten(int64_t exponent)
 {
     return either(has_bit(exponent, 0), 1e1, 1) * either(has_bit(exponent, 1), 1e2, 1) *
@@ -93,27 +94,51 @@ FOS_INLINE double error_of_product(double size, double power, double product)
 typedef struct rounded {
     double first_nine[BATCH], last_eight[BATCH];
     int64_t magnitude[BATCH]; /* the first digit counts this power of ten */
+    int64_t exponent[BATCH];  /* to be written after them, or 0 */
     uint64_t is_plain[BATCH]; /* or else nothing here holds */
 } rounded;
 
-FOS_INLINE void round_batch(const double *values, size_t count, int64_t digits,
+/* log10(2) is about 1233 / 4096, so this is a number's magnitude or one more. */
+FOS_INLINE int64_t most_magnitude(double size)
+{
+    return (int64_t)(((fos_bits_of(size) >> 52) + 4096 - 1023) * 1233 >> 12) - 1232;
+}
+
+/* Whether %g writes it with a negative exponent, unless it rounds up. */
+FOS_INLINE uint64_t is_small(double size)
+{
+    return is_below(size, 1e-4) & is_below(0, size);
+}
+
+/* Scaling a small number leaves a second error, which is known only to within its own rounding. */
+FOS_INLINE void round_batch(const double *values, size_t count, int64_t digits, bool has_small,
                             rounded *restrict to)
 {
     const int64_t later = digits > 9 ? digits - 9 : 0;
     const double least = power_of_ten(digits - 1), unit = power_of_ten(later), inverse = 1 / unit;
     const double to_nine = power_of_ten(9 + later - digits), to_eight = power_of_ten(8 - later);
     for (size_t i = 0; i < count; i++) {
-        double size = fabs(values[i]);
-        /* log10(2) is about 1233 / 4096, so this is the magnitude or one more. */
-        int64_t most = (int64_t)(((fos_bits_of(size) >> 52) + 4096 - 1023) * 1233 >> 12) - 1232;
+        double size = fabs(values[i]), lost = 0;
+        uint64_t is_scaled = has_small ? is_small(size) : 0;
+        int64_t tens = -most_magnitude(size);
+        tens = (tens < MOST_EXACT ? tens : MOST_EXACT) & (int64_t)is_scaled;
+        if (has_small) {
+            double scale = power_of_ten(tens);
+            lost = error_of_product(size, scale, size * scale);
+            size *= scale;
+        }
+        int64_t most = most_magnitude(size);
         double power = power_of_ten(digits - 1 - most);
         uint64_t is_less = is_below(size * power, least);
         power *= either(is_less, 10, 1);
         double product = size * power, error = error_of_product(size, power, product);
+        error = has_small ? error + lost * power : error;
         /* rint takes a tie to the even number, but the error may show that it is no tie. */
         double whole = rint(product), half = product - whole;
         uint64_t is_past_tie = ~is_below(fabs(half), 0.5) & -(uint64_t)(half * error > 0);
-        double step = rint(error) + either(is_past_tie, 2 * half, 0);
+        double step =
+            either(is_scaled, rint(half + error), rint(error) + either(is_past_tie, 2 * half, 0));
+        uint64_t is_near_tie = ~is_below(fabs(half + error - step), 0.5 - 0x1p-40);
 
         double first = rint(whole * inverse), rest = whole - first * unit + step;
         double carry = floor((rest + 0.5) * inverse);
@@ -122,9 +147,11 @@ FOS_INLINE void round_batch(const double *values, size_t count, int64_t digits,
         int64_t magnitude = (int64_t)(((uint64_t)most + is_less - is_longer) & ~is_zero);
         to->first_nine[i] = either(is_longer, 1e8, first);
         to->last_eight[i] = (rest - carry * unit) * to_eight;
-        to->magnitude[i] = magnitude;
+        to->magnitude[i] = magnitude & ~(int64_t)is_scaled;
+        to->exponent[i] = (magnitude - tens) & (int64_t)is_scaled;
         uint64_t is_outside = is_negative((digits - 1 - most) | (most - LEAST_PLAIN) |
                                           (digits - 1 - magnitude) | (magnitude - LEAST_PLAIN));
+        is_outside |= is_scaled & (is_near_tie | is_longer);
         to->is_plain[i] = is_zero | (~is_outside & -(uint64_t)(product - least + error >= 0));
     }
 }
@@ -145,10 +172,16 @@ FOS_INLINE int64_t significant(uint64_t digits)
  * more. A length of 0 leaves the number to printf. */
 FOS_VECTORISED static void spell_batch(const double *values, size_t count, int64_t digits,
                                        uint64_t words[restrict WORDS][BATCH],
-                                       int64_t *restrict lengths)
+                                       int64_t *restrict lengths, int64_t *restrict exponents)
 {
     rounded own;
-    round_batch(values, count, digits, &own);
+    uint64_t has_small = 0;
+    for (size_t i = 0; i < count; i++)
+        has_small |= is_small(fabs(values[i]));
+    if (has_small)
+        round_batch(values, count, digits, true, &own);
+    else
+        round_batch(values, count, digits, false, &own);
     for (size_t i = 0; i < count; i++) {
         double lead = whole_quotient(own.first_nine[i], 1e-8);
         uint64_t middle = eight_digits(own.first_nine[i] - lead * 1e8);
@@ -175,23 +208,33 @@ FOS_VECTORISED static void spell_batch(const double *values, size_t count, int64
             words[w][i] = text ^ in_each_byte('0') ^ (w ? 0 : -sign & ('-' ^ '0'));
         }
         lengths[i] = (end > point ? end + 1 : point) & (int64_t)own.is_plain[i];
+        exponents[i] = own.exponent[i] & (int64_t)own.is_plain[i];
     }
+}
+
+static void add_exponent(fos_short_text *text, unsigned below_zero)
+{
+    const char added[] = {'e', '-', (char)('0' + below_zero / 10), (char)('0' + below_zero % 10)};
+    memcpy(text->bytes + text->length, added, sizeof added);
+    text->length += sizeof added;
 }
 
 void fos_spell_numbers(const double *values, size_t count, int digits, fos_short_text *texts,
                        size_t stride)
 {
     uint64_t words[WORDS][BATCH];
-    int64_t lengths[BATCH];
+    int64_t lengths[BATCH], exponents[BATCH];
     for (size_t first = 0; first < count; first += BATCH) {
         size_t taken = count - first < BATCH ? count - first : BATCH;
-        spell_batch(values + first, taken, digits, words, lengths);
+        spell_batch(values + first, taken, digits, words, lengths, exponents);
         for (size_t i = 0; i < taken; i++) {
             fos_short_text *own = texts + (first + i) * stride;
             for (size_t w = 0; w < WORDS; w++)
                 put_word(own->bytes + w * WORD, words[w][i]);
             own->length = (uint8_t)lengths[i];
-            if (!lengths[i] && !isnan(values[first + i]))
+            if (exponents[i])
+                add_exponent(own, (unsigned)-exponents[i]);
+            else if (!lengths[i] && !isnan(values[first + i]))
                 own->length = (uint8_t)snprintf(own->bytes, sizeof own->bytes, "%.*g", digits,
                                                 values[first + i]);
         }

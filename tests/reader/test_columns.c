@@ -64,7 +64,7 @@ static void columns_of_any_width_and_either_mark_read_as_strtod_does(void **stat
 
 static double draw_awkward(fos_random *random, int digits)
 {
-    double power = pow(10, (double)fos_random_below(random, 26) - 7),
+    double power = pow(10, (double)fos_random_below(random, 48) - 29),
            unit = fos_random_unit(random);
     uint64_t bits = fos_random_bits(random);
     char tie[LONGEST];
@@ -77,7 +77,7 @@ static double draw_awkward(fos_random *random, int digits)
         return power * (1 + ((double)(bits % 41) - 20) * 0x1p-53);
     case 3:
         sprintf(tie, "%.0f5e%d", floor((0.1 + 0.9 * unit) * pow(10, digits)),
-                (int)(bits % 22) - 6 - digits);
+                (int)(bits % 44) - 28 - digits);
         return strtod(tie, NULL);
     case 4: /* rounds up to a power of ten, or only just does not */
         return power * (1 - unit * pow(10, -digits));
@@ -90,7 +90,7 @@ static double draw_awkward(fos_random *random, int digits)
 static void numbers_are_spelt_as_printf_does(void **state)
 {
     (void)state;
-    enum { COUNT = 4001 };
+    enum { COUNT = 8001 };
     static double values[COUNT] = {0, -0.0, INFINITY, NAN, 5e-324, 1e-4, 9.9999999999999991e-5};
     static fos_short_text texts[COUNT];
     fos_random random = fos_random_start(3);
