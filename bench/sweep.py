@@ -27,14 +27,14 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from sweep_inputs import case, images, planes, points, table
+from sweep_inputs import case, folder, images, planes, points, table
 
 MOST_GROWTH = 12
 RECIPE = Path(__file__).resolve().with_suffix(".lua")
 ELSEWHERE = {"layer": "vgg16.py", "learner.network": "vgg16.py", "executor": "scaling.py ranks"}
-ELSEWHERE |= {"segmenter.network": "unet.py"}
+ELSEWHERE |= {"segmenter.network": "unet.py", "reader.xlsx": "workbooks.py"}
 ENDINGS = {"png": ".png", "jpeg": ".jpg", "tiff": ".tif", "nifti": ".nii.gz", "nrrd": ".nrrd"}
-ENDINGS |= {"dicom": ".dcm", "mat": ".mat"}
+ENDINGS |= {"dicom": ".dcm", "mat": ".mat", "metaimage": ".mha"}
 
 # Of the learners that do not predict classes alone
 OUTCOMES = {name: ["number"] for name in ("tsk", "mamdani", "mean")} | {"hazards": ["survival"]}
@@ -140,6 +140,8 @@ def command_rows():
             ONCE,
             lambda _: foschia("predict", fitted(images(100)), *case(0)[:2]),
         ),
+        ("maps IMAGE MASK", ONCE, lambda _: foschia("maps", *case(0)[:2], out="out")),
+        ("index", IMAGES._replace(make=folder), partial(foschia, "index")),
         ("help", ONCE, lambda _: measure("foschia", "help")),
         ("plugins", ONCE, lambda _: measure("foschia", "plugins")),
         ("cache", ONCE, lambda _: measure("foschia", "cache")),

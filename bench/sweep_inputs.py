@@ -99,6 +99,17 @@ def images(count):
 
 
 @cache
+def folder(count):
+    """The same slices and masks, in a folder for each class."""
+    top = Path(f"folder-{count}")
+    for *paths, _, _, _, name in map(case, range(0 if top.exists() else count)):
+        (top / name).mkdir(parents=True, exist_ok=True)
+        for path in map(Path, paths):
+            (top / name / path.name).hardlink_to(path)
+    return top
+
+
+@cache
 def planes(count, ending):
     """One file with the pixels of so many slices: a volume if the format has those."""
     pixels = np.stack([head(0, plane % 8)[0] for plane in range(8)])[np.arange(count) % 8]
