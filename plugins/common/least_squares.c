@@ -219,10 +219,14 @@ double squares_gain(const squares *self, const double *products, double square)
 {
     double product = products[self->count];
     for (size_t c = 0; c < self->count; c++) {
-        product -= squares_coefficient(self, c) * products[c];
-        for (size_t other = 0; self->is_in[c] && other < self->count; other++)
-            square +=
-                self->is_in[other] ? products[c] * *entry(self, c, other) * products[other] : 0;
+        if (!self->is_in[c])
+            continue;
+        const double *row = entry(self, c, 0);
+        double earlier = 0;
+        for (size_t other = 0; other < c; other++)
+            earlier += self->is_in[other] ? row[other] * products[other] : 0;
+        product -= row[self->count] * products[c];
+        square += products[c] * (2 * earlier + row[c] * products[c]);
     }
     return square > 0 ? product * product / square : 0;
 }

@@ -36,7 +36,14 @@
 #define LEAST_GAIN 0.01
 #define LEAST_VARIANCE 1e-9
 
-enum { MOST_FOLDS = 10, MOST_STEPS = 400, PATIENCE = 30, BLOCK = 8192, AT_ONCE = 4 };
+enum {
+    FEWEST_FOLDS = 3,
+    MOST_FOLDS = 10,
+    MOST_STEPS = 400,
+    PATIENCE = 30,
+    BLOCK = 8192,
+    AT_ONCE = 4
+};
 /* The first columns that lead a step are also tried in pairs. */
 enum { MOST_LEADERS = 6, MOST_PAIRS = MOST_LEADERS * (MOST_LEADERS - 1) / 2 };
 
@@ -137,7 +144,10 @@ static void add_paths(booster *self, fos_arena *arena)
             if (on->first[r] == r && on->table->event[r] == event)
                 fold_of[r] = patients++;
         }
-    size_t most = patients > AMPLE_ROWS ? MOST_FOLDS / 2 : MOST_FOLDS;
+    /* The more patients, the less a path loses by those that it holds out. */
+    size_t most = patients > 4 * AMPLE_ROWS ? FEWEST_FOLDS
+                  : patients > AMPLE_ROWS   ? MOST_FOLDS / 2
+                                            : MOST_FOLDS;
     self->folds = patients < most ? patients : most;
     for (size_t k = 0; k < self->folds; k++) {
         path *own = &self->paths[k];

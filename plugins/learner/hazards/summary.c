@@ -179,11 +179,13 @@ static bool is_allowed(const search *self, const ramp *used, size_t count, ramp 
 static bool is_chosen(const summary *of, const chosen_rule *wanted)
 {
     for (const chosen_rule *rule = of->rules; rule < of->rules + of->count; rule++) {
+        if (rule->length != wanted->length)
+            continue;
         size_t shared = 0;
-        for (size_t i = 0; i < rule->length * wanted->length; i++)
-            shared += memcmp(&rule->clauses[i % rule->length].on,
-                             &wanted->clauses[i / rule->length].on, sizeof(ramp)) == 0;
-        if (shared == rule->length && shared == wanted->length)
+        for (size_t i = 0; i < rule->length; i++)
+            for (size_t j = 0; j < rule->length; j++)
+                shared += memcmp(&rule->clauses[i].on, &wanted->clauses[j].on, sizeof(ramp)) == 0;
+        if (shared == rule->length)
             return true;
     }
     return false;
