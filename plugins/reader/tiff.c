@@ -33,7 +33,7 @@ typedef struct decoder {
 } decoder;
 
 /* Before 4.5, libtiff has one pair of handlers for the whole process. So ours find their decoder by
- * the thread, and pass on whatever comes from the resources' own use of libtiff. */
+ * the thread, and pass on whatever comes from the program's own use of libtiff. */
 static _Thread_local decoder *running;
 static TIFFErrorHandler hosts_error, hosts_warning;
 
@@ -181,6 +181,15 @@ static void *unpack(const decoder *self, const page *from, uint8_t *bytes, size_
     return self->row;
 }
 
+/* libtiff reads an uncompressed strip straight from the file, and then ignores its stated length.
+ * A strip that was never written would be read from the file's header. */
+static tmsize_t read_strip(TIFF *tiff, const page *from, uint32_t strip, void *bytes, tmsize_t size)
+{
+    bool is_short = from->compression == COMPRESSION_NONE &&
+                    TIFFGetStrileByteCount(tiff, strip) < (uint64_t)size;
+    return is_short ? -1 : TIFFReadEncodedStrip(tiff, strip, bytes, size);
+}
+
 static int read_piece(decoder *self, const page *from, const size_t corner[3], uint16_t sample,
                       size_t channel, fos_image *image)
 {
@@ -198,9 +207,9 @@ static int read_piece(decoder *self, const page *from, const size_t corner[3], u
     if (TIFFIsTiled(tiff))
         got = TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, sample), self->piece, -1);
     else
-        got = TIFFReadEncodedStrip(
-            tiff, TIFFComputeStrip(tiff, y, sample),
-            in_place ? (char *)image->pixels + first / width * row_bytes : self->piece, wanted);
+        got = read_strip(tiff, from, TIFFComputeStrip(tiff, y, sample),
+                         in_place ? (char *)image->pixels + first / width * row_bytes : self->piece,
+                         wanted);
     if (got < wanted || self->complaint[0])
         return refuse_damage(self);
 

@@ -7,6 +7,7 @@ enum { WIDTH = 21, HEIGHT = 19, TILE = 16, STRIP = 5 };
 typedef struct layout {
     int bits, samples, pages, photometric;
     bool is_float, tiled, separate, big;
+    bool unfinished; /* its last strip is never written */
     int orientation;
     const char *description;
 } layout;
@@ -40,7 +41,7 @@ static void write_piece(TIFF *tiff, layout as, uint32_t left, uint32_t top, int 
     if (as.tiled)
         TIFFWriteEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, (uint16_t)plane), bytes,
                              size);
-    else
+    else if (!as.unfinished || top + STRIP < HEIGHT)
         TIFFWriteEncodedStrip(tiff, TIFFComputeStrip(tiff, top, (uint16_t)plane), bytes, size);
 }
 
@@ -153,6 +154,13 @@ static void a_cut_never_leaves_a_shorter_stack(void **state)
     assert_refused_for(&file, "truncated");
 }
 
+static void a_strip_that_was_never_written_is_refused(void **state)
+{
+    (void)state;
+    draft file = made((layout){8, 1, 1, PHOTOMETRIC_MINISBLACK, .big = true, .unfinished = true});
+    assert_refused_for(&file, "truncated");
+}
+
 static draft described(const char *description)
 {
     return made((layout){8, 1, 6, PHOTOMETRIC_MINISBLACK, .description = description});
@@ -214,7 +222,8 @@ static void every_page_is_turned_as_a_viewer_shows_it(void **state)
     fos_image_free(&upright);
 }
 
-TEST_MAIN(cmocka_unit_test(every_page_is_turned_as_a_viewer_shows_it),
+TEST_MAIN(cmocka_unit_test(a_strip_that_was_never_written_is_refused),
+          cmocka_unit_test(every_page_is_turned_as_a_viewer_shows_it),
           cmocka_unit_test(a_description_tells_channels_from_planes),
           cmocka_unit_test(every_layout_gives_its_values),
           cmocka_unit_test(a_label_is_an_index_of_the_palette),
