@@ -25,6 +25,7 @@ typedef struct format {
     uint16_t bits, stored, high, is_signed; /* without stored bits, the cells are floats */
     bool inverted;
     const char *syntax; /* NULL for plain cells */
+    bool is_rgb;
 } format;
 
 static void short_element(draft *file, uint16_t group, uint16_t number, const char *type,
@@ -69,7 +70,10 @@ static draft made(format as, const void *pixels, size_t size)
     short_element(&file, 0x02, 0x00, "UL", &(uint32_t){(uint32_t)meta.size}, 4);
     append(&file, meta.bytes, meta.size);
     short_element(&file, 0x08, 0x16, "UI", mr_image, strlen(mr_image));
-    short_element(&file, 0x28, 0x04, "CS", as.inverted ? "MONOCHROME1 " : "MONOCHROME2 ", 12);
+    const char *colours = as.is_rgb ? "RGB " : as.inverted ? "MONOCHROME1 " : "MONOCHROME2 ";
+    if (as.is_rgb)
+        short_element(&file, 0x28, 0x02, "US", &(uint16_t){3}, 2);
+    short_element(&file, 0x28, 0x04, "CS", colours, strlen(colours));
     const uint16_t numbers[][2] = {{0x10, SIDE},       {0x11, SIDE},     {0x100, as.bits},
                                    {0x101, as.stored}, {0x102, as.high}, {0x103, as.is_signed}};
     for (size_t i = 0; i < (as.stored ? FOS_COUNT(numbers) : 3); i++)
@@ -90,12 +94,12 @@ static void assert_starts_with(format as, const void *pixels, size_t size, const
 /* As 12 bits ending at `high`: signed or not, and with either end white. */
 static void assert_cells_are_read(const char *syntax, uint16_t high, const void *bytes, size_t size)
 {
-    assert_starts_with((format){16, 12, high, 1, false, syntax}, bytes, size, SIGNED);
-    assert_starts_with((format){16, 12, high, 0, false, syntax}, bytes, size,
+    assert_starts_with((format){16, 12, high, 1, false, .syntax = syntax}, bytes, size, SIGNED);
+    assert_starts_with((format){16, 12, high, 0, false, .syntax = syntax}, bytes, size,
                        (double[]){2048, 3802, 4095, 0, 1, 2047});
-    assert_starts_with((format){16, 12, high, 1, true, syntax}, bytes, size,
+    assert_starts_with((format){16, 12, high, 1, true, .syntax = syntax}, bytes, size,
                        (double[]){2047, 293, 0, -1, -2, -2048});
-    assert_starts_with((format){16, 12, high, 0, true, syntax}, bytes, size,
+    assert_starts_with((format){16, 12, high, 0, true, .syntax = syntax}, bytes, size,
                        (double[]){2047, 293, 0, 4095, 4094, 2048});
 }
 
@@ -132,10 +136,10 @@ static void a_header_that_the_pixels_contradict_loses_no_bits(void **state)
     (void)state;
     static const char jpeg_ls[] = "1.2.840.10008.1.2.4.80";
     assert_cells_are_read(jpeg_ls, 15, JPEG_LS, sizeof JPEG_LS - 1);
-    assert_starts_with((format){16, 11, 10, 0, false, jpeg_ls}, JPEG_LS, sizeof JPEG_LS - 1,
-                       (double[]){2048, 3802, 4095, 0, 1, 2047});
-    assert_starts_with((format){16, 11, 10, 0, true, jpeg_ls}, JPEG_LS, sizeof JPEG_LS - 1,
-                       (double[]){0, 0, 0, 2047, 2046, 0});
+    assert_starts_with((format){16, 11, 10, 0, false, .syntax = jpeg_ls}, JPEG_LS,
+                       sizeof JPEG_LS - 1, (double[]){2048, 3802, 4095, 0, 1, 2047});
+    assert_starts_with((format){16, 11, 10, 0, true, .syntax = jpeg_ls}, JPEG_LS,
+                       sizeof JPEG_LS - 1, (double[]){0, 0, 0, 2047, 2046, 0});
 }
 
 static void cells_may_be_bytes_or_words(void **state)
@@ -161,7 +165,22 @@ static void pixels_may_be_floats(void **state)
     assert_refused_for(&file, "truncated");
 }
 
-TEST_MAIN(cmocka_unit_test(only_the_stored_bits_count),
+static void colours_that_would_be_decoded_wrongly_are_refused(void **state)
+{
+    (void)state;
+    /* Each of the six segments is one run of 64 zeros. */
+    uint32_t header[16] = {6, 64, 66, 68, 70, 72, 74};
+    draft runs = {0};
+    append(&runs, header, sizeof header);
+    for (int segment = 0; segment < 6; segment++)
+        append(&runs, (int8_t[]){1 - PIXELS, 0}, 2);
+    draft file = made((format){16, 16, 15, .syntax = "1.2.840.10008.1.2.5", .is_rgb = true},
+                      runs.bytes, runs.size);
+    assert_refused_for(&file, "export it uncompressed");
+}
+
+TEST_MAIN(cmocka_unit_test(colours_that_would_be_decoded_wrongly_are_refused),
+          cmocka_unit_test(only_the_stored_bits_count),
           cmocka_unit_test(every_codec_gives_the_sign),
           cmocka_unit_test(a_header_that_the_pixels_contradict_loses_no_bits),
           cmocka_unit_test(cells_may_be_bytes_or_words), cmocka_unit_test(pixels_may_be_floats))

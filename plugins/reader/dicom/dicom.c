@@ -45,7 +45,8 @@ static int refuse_file(const series *all, size_t file, dicom_content content, fo
         [DICOM_SEGMENTATION] = "this is a segmentation, not an image; name it as the mask",
         [DICOM_STRUCTURES] = "this is a structure set, not an image; name it as the mask",
         [DICOM_MOSAIC] = "this is a mosaic of slices; convert the series to NIfTI",
-        [DICOM_ODD_COLOURS] = "the DICOM image is neither grey nor RGB; export it in grey"};
+        [DICOM_ODD_COLOURS] = "the DICOM image is neither grey nor RGB; export it in grey",
+        [DICOM_DEEP_RLE] = "RLE cannot be read in colour of over 8 bits; export it uncompressed"};
     fos_error_set(error, "%s", causes[content]);
     return all->in_folder ? fos_fail_at(error, "%s", name_of(all, file)) : -1;
 }

@@ -50,6 +50,9 @@ dicom_content classify(const gdcm::File &file, const dicom_header &header)
         return DICOM_MOSAIC;
     if (header.is_float && header.is_inverted) /* not allowed, and there is no top to count from */
         return DICOM_ODD_COLOURS;
+    if (header.samples > 1 && header.bits > 8 &&
+        file.GetHeader().GetDataSetTransferSyntax() == gdcm::TransferSyntax::RLELossless)
+        return DICOM_DEEP_RLE;
     bool grey = header.samples == 1 && (colours.empty() || colours.rfind("MONOCHROME", 0) == 0);
     return grey || (header.samples == 3 && colours == "RGB") ? DICOM_IMAGE : DICOM_ODD_COLOURS;
 }

@@ -17,7 +17,8 @@ typedef enum dicom_content {
     DICOM_SEGMENTATION,
     DICOM_STRUCTURES,
     DICOM_MOSAIC,
-    DICOM_ODD_COLOURS
+    DICOM_ODD_COLOURS,
+    DICOM_DEEP_RLE /* RGB of more than 8 bits, whose bytes GDCM puts in the wrong order */
 } dicom_content;
 
 /* NaN where the file does not say. */
