@@ -23,14 +23,13 @@ enum { SPARE_BYTES = 256 << 20, COPIES = 16 };
 /* Processor time, which a busy machine or a slow disk does not use up; and time on the clock. */
 enum { SPARE_SECONDS = 3, BYTES_A_SECOND = 1 << 19, LONGEST_WAIT_SECONDS = 3600 };
 
-enum { OWN_SOCKET = STDERR_FILENO + 1, MOST_IDLE = 64 };
+enum { OWN_SOCKET = STDERR_FILENO + 1, MOST_IDLE = 64, SECONDS_OF_REST = 2 };
 
 /* Patience grows fourfold with each stall, to a quarter of an hour. */
 enum { FIRST_PATIENCE_MS = 1000, MOST_STALLS = 6 };
 
 static struct {
     pthread_mutex_t lock;
-    pid_t parent; /* a fork of the resources must not share them */
     size_t count;
     child children[MOST_IDLE];
 } idle = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -96,7 +95,7 @@ bool child_await(child *from, void *bytes, size_t size)
 
 bool child_deserves_retry(const child *stopped)
 {
-    return stopped->stalled && stopped->stalls < MOST_STALLS;
+    return stopped->is_old || (stopped->stalled && stopped->stalls < MOST_STALLS);
 }
 
 static void limit_memory(rlim_t bytes)
@@ -131,13 +130,19 @@ void child_limit(const char *path, size_t pixel_bytes)
     close(usage);
 }
 
-/* The resources' descriptors are closed: a copy would hold its locks, and keep other threads'
- * children from seeing that it has ended. Its signal handlers are for itself too. */
-static bool leave_resources(int socket)
+void child_rest(void)
 {
-    int nowhere = dup2(socket, OWN_SOCKET) < 0 ? -1 : open("/dev/null", O_WRONLY);
-    if (nowhere < 0 || dup2(nowhere, STDOUT_FILENO) < 0 || dup2(nowhere, STDERR_FILENO) < 0)
-        return false;
+    alarm(SECONDS_OF_REST);
+}
+
+/* The parent's descriptors are closed: a copy would hold its locks, and keep other threads'
+ * children from seeing that it has ended. Its signal handlers are for itself too. */
+static bool leave_parent(int socket)
+{
+    int nowhere = dup2(socket, OWN_SOCKET) < 0 ? -1 : open("/dev/null", O_RDWR);
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
+        if (dup2(nowhere, standard) < 0)
+            return false;
     closefrom(OWN_SOCKET + 1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     static const int fatal[] = {SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPROF, SIGSEGV};
@@ -157,13 +162,13 @@ int child_start(child *started, void (*serve)(int socket, const void *context), 
                 fos_error *error)
 {
     int ends[2];
-    started->stalled = false;
+    started->stalled = started->is_old = false;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return refuse_start(errno, error);
     pid_t process = fork();
     if (process == 0) {
         close(ends[0]);
-        if (leave_resources(ends[1]))
+        if (leave_parent(ends[1]))
             serve(OWN_SOCKET, context);
         _exit(EXIT_SUCCESS);
     }
@@ -177,11 +182,18 @@ int child_start(child *started, void (*serve)(int socket, const void *context), 
     return 0;
 }
 
+static bool has_ended(const child *started)
+{
+    return poll(&(struct pollfd){.fd = started->socket}, 1, 0) > 0;
+}
+
+/* A host such as Python may have reaped one that ended, and its number may be another's by now. */
 void child_stop(child *started)
 {
     if (!started->process)
         return;
-    kill(started->process, SIGKILL);
+    if (!has_ended(started))
+        kill(started->process, SIGKILL);
     while (waitpid(started->process, NULL, 0) < 0 && errno == EINTR)
         continue;
     close(started->socket);
@@ -191,17 +203,38 @@ void child_stop(child *started)
 static void lock_idle(void)
 {
     pthread_mutex_lock(&idle.lock);
-    idle.count = idle.parent == getpid() ? idle.count : 0;
-    idle.parent = getpid();
 }
 
+static void unlock_idle(void)
+{
+    pthread_mutex_unlock(&idle.lock);
+}
+
+static void disown_idle(void)
+{
+    while (idle.count)
+        close(idle.children[--idle.count].socket);
+    unlock_idle();
+}
+
+/* A fork of this process must neither share the children, nor inherit the lock while it is held. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_idle, unlock_idle, disown_idle);
+}
+
+/* The first in the list have waited longest, so they are the first to end. */
 bool child_take_idle(child *taken)
 {
     lock_idle();
+    while (idle.count && has_ended(idle.children)) {
+        child_stop(idle.children);
+        memmove(idle.children, idle.children + 1, --idle.count * sizeof *idle.children);
+    }
     bool found = idle.count > 0;
     if (found)
         *taken = idle.children[--idle.count];
-    pthread_mutex_unlock(&idle.lock);
+    unlock_idle();
     return found;
 }
 
@@ -209,10 +242,11 @@ void child_keep_idle(child kept)
 {
     lock_idle();
     kept.stalls = 0;
+    kept.is_old = true;
     bool has_capacity = idle.count < MOST_IDLE;
     if (has_capacity)
         idle.children[idle.count++] = kept;
-    pthread_mutex_unlock(&idle.lock);
+    unlock_idle();
     if (!has_capacity)
         child_stop(&kept);
 }

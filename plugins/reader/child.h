@@ -11,6 +11,7 @@
 typedef struct child {
     pid_t process; /* 0 until it has started */
     int socket;
+    bool is_old;     /* it has served before, so an earlier file may have harmed it */
     bool stalled;    /* child_await gave up on it */
     unsigned stalls; /* of it and of those that it replaced */
 } child;
@@ -26,19 +27,25 @@ void child_stop(child *started);
 bool child_take_idle(child *taken);
 void child_keep_idle(child kept);
 
-/* False once the other end has gone. Either end sends, the child receives, and the resources
+/* False once the other end has gone. Either end sends, the child receives, and the parent
  * awaits. */
 bool child_send(int socket, const void *bytes, size_t size);
 bool child_receive(int socket, void *bytes, size_t size);
 bool child_await(child *from, void *bytes, size_t size);
 
-/* An allocator that is unsafe across a fork, such as AddressSanitizer's, can leave a child waiting
- * for a lock for ever. So child_await gives up on one that uses no processor time, and the work
- * should then be done again. A slow disk looks the same, so each new child is given longer. */
+/* Whether work that failed should be done again, by a new child. An old one's failure never counts.
+ *
+ * Nor does a stall. An allocator that is unsafe across a fork, such as AddressSanitizer's, can
+ * leave a child waiting for a lock for ever, so child_await gives up on one that uses no processor
+ * time. A slow disk looks the same, so each new child is given longer. */
 bool child_deserves_retry(const child *stopped);
 
 /* In the child: bounds memory and time from now on, by the size of a file and of its pixels. */
 void child_limit(const char *path, size_t pixel_bytes);
 void child_lift_memory_limit(void);
+
+/* In the child, when it turns idle: it ends unless child_limit is called again soon, since it holds
+ * the memory that its parent had at the fork. */
+void child_rest(void);
 
 #endif

@@ -6,7 +6,7 @@
  * The files give no spacing.
  *
  * matio crashes or stalls on some damaged files, and is not safe in threads, so it runs in
- * children, and never in the resources. */
+ * children, and never in the parent. */
 #include "array.h"
 #include "child.h"
 #include "decoder.h"
@@ -210,7 +210,7 @@ typedef struct answer {
 
 typedef struct question {
     enum { IMAGE, MASK, LABEL_AND_PATIENT } wanted;
-    char path[PATH_MAX]; /* absolute, since the resources may have changed its folder */
+    char path[PATH_MAX]; /* absolute, since the parent may have changed its folder */
 } question;
 
 static int look_up(const question *asked, answer *made, fos_image *image)
@@ -242,6 +242,7 @@ static void serve(int socket, const void *unused)
         child_send(socket, &made, sizeof made);
         if (!made.failed && asked.wanted != LABEL_AND_PATIENT)
             child_send(socket, image.pixels, fos_image_bytes(&image));
+        child_rest();
     }
 }
 
@@ -260,7 +261,6 @@ static int exchange(child *reader, const question *asked, answer *given, fos_ima
     return child_await(reader, image->pixels, fos_image_bytes(image)) ? 0 : refuse_damage(error);
 }
 
-/* Only a new child's failure counts, since an earlier file may have harmed an old one. */
 static int ask(const fos_file *file, answer *given, fos_image *image, fos_error *error)
 {
     question asked = {.wanted = !image ? LABEL_AND_PATIENT : file->as_mask ? MASK : IMAGE};
@@ -269,15 +269,15 @@ static int ask(const fos_file *file, answer *given, fos_image *image, fos_error 
     if (!realpath(file->path, asked.path))
         return fos_fail(error, "cannot be opened: %s", strerror(errno));
     child reader = {0};
-    for (bool is_old = child_take_idle(&reader);; is_old = false) {
-        if (!is_old && child_start(&reader, serve, NULL, error))
+    for (child_take_idle(&reader);;) {
+        if (!reader.process && child_start(&reader, serve, NULL, error))
             return -1;
         if (exchange(&reader, &asked, given, image, error) == 0) {
             child_keep_idle(reader);
             return 0;
         }
         child_stop(&reader);
-        if (!is_old && !child_deserves_retry(&reader))
+        if (!child_deserves_retry(&reader))
             return -1;
     }
 }

@@ -1,7 +1,11 @@
 /* Files are written here byte by byte, in implicit little-endian, without a preamble. */
 #include "dicom.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 enum { COLUMNS = 4, ROWS = 3, PIXELS = COLUMNS * ROWS, SLICES = 4 };
@@ -258,6 +262,15 @@ static void assert_starts_with(const char *path, int first)
     fos_image_free(&image);
 }
 
+static int signals_sent;
+
+/* Stands in for the C library's, in the readers too. */
+__attribute__((visibility("default"))) int kill(pid_t process, int number)
+{
+    signals_sent++;
+    return (int)syscall(SYS_kill, process, number);
+}
+
 static void a_kept_worker_follows_the_folder_and_is_replaced_when_it_ends(void **state)
 {
     (void)state;
@@ -274,14 +287,65 @@ static void a_kept_worker_follows_the_folder_and_is_replaced_when_it_ends(void *
     assert_int_equal(chdir(".."), 0);
 
     siginfo_t ended;
-    assert_int_equal(waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT), 0);
+    assert_int_equal(waitid(P_ALL, 0, &ended, WEXITED), 0);
     assert_int_equal(ended.si_status, SIGALRM);
+    signals_sent = 0;
     assert_starts_with(file.path, 5);
+    assert_int_equal(signals_sent, 0); /* for the old worker's number is now free for anyone */
     unlink(file.path);
     rmdir(folder);
 }
 
+static int count_sockets(void)
+{
+    int count = 0;
+    struct stat status;
+    for (int descriptor = STDERR_FILENO + 1; descriptor < 256; descriptor++)
+        count += fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
+    return count;
+}
+
+static void a_fork_does_not_share_the_kept_worker(void **state)
+{
+    (void)state;
+    draft content = made((slice){.first = 5});
+    scratch file = write_scratch(content.bytes, content.size);
+    assert_starts_with(file.path, 5);
+    int sockets = count_sockets(), status;
+    pid_t copy = fork();
+    if (copy == 0) {
+        fos_image image = {0};
+        fos_error error;
+        _exit(count_sockets() != sockets - 1 ||
+              fos_read_image(test_registry(), file.path, &image, &error));
+    }
+    assert_int_equal(waitpid(copy, &status, 0), copy);
+    assert_int_equal(status, 0);
+    assert_starts_with(file.path, 5);
+    unlink(file.path);
+}
+
+static void a_file_needs_no_absolute_path(void **state)
+{
+    (void)state;
+    enum { DEPTH = PATH_MAX / NAME_MAX + 1 };
+    char name[NAME_MAX + 1] = "";
+    memset(name, 'a', NAME_MAX);
+    test_registry();
+    for (int i = 0; i < DEPTH; i++)
+        assert_false((mkdir(name, S_IRWXU) && errno != EEXIST) || chdir(name));
+    draft content = made((slice){.first = 7});
+    scratch file = write_scratch(content.bytes, content.size);
+    for (int round = 0; round < 2; round++)
+        assert_starts_with(file.path, 7);
+    unlink(file.path);
+    for (int i = 0; i < DEPTH; i++)
+        assert_false(chdir("..") || rmdir(name));
+}
+
 TEST_MAIN(cmocka_unit_test(a_kept_worker_follows_the_folder_and_is_replaced_when_it_ends),
+          cmocka_unit_test(a_fork_does_not_share_the_kept_worker),
+          cmocka_unit_test(a_file_needs_no_absolute_path),
           cmocka_unit_test(slices_are_ordered_by_position_and_rescaled),
           cmocka_unit_test(an_enhanced_file_places_each_frame),
           cmocka_unit_test(what_is_not_one_even_stack_is_refused_without_the_patient),

@@ -260,9 +260,8 @@ static int assemble(series *all, fos_image *image, fos_error *error)
     if (!all->headers)
         return fos_fail_memory(error);
     fos_image_free(image); /* pages that a new worker shared would be copied as they were filled */
-    for (bool is_first = true;; is_first = false) {
-        int is_old = dicom_worker_start(&all->worker, is_first, error);
-        if (is_old < 0)
+    for (child_take_idle(&all->worker);;) {
+        if (!all->worker.process && dicom_worker_start(&all->worker, error))
             return -1;
         int status = read_headers(all, error) ? -1 : read_content(all, image, error);
         free(all->slices);
@@ -271,7 +270,7 @@ static int assemble(series *all, fos_image *image, fos_error *error)
             return status;
         }
         child_stop(&all->worker);
-        if (all->arena.failed || (!is_old && !child_deserves_retry(&all->worker)))
+        if (all->arena.failed || !child_deserves_retry(&all->worker))
             return -1;
         all->first = NULL;
         all->slices = NULL;
@@ -392,7 +391,7 @@ static int read_links(fos_names paths, fos_series_links *links, fos_error *error
 {
     child worker = {0};
     for (size_t file = 0; file < paths.count;) {
-        if (!worker.process && dicom_worker_start(&worker, false, error))
+        if (!worker.process && dicom_worker_start(&worker, error))
             return -1;
         dicom_header header;
         bool is_read = dicom_worker_describe(&worker, paths.items[file], &header);

@@ -1,6 +1,6 @@
 /* GDCM, as distributions build it, aborts on most truncated files. It also allocates whatever a
  * damaged length asks for, and prints parts of a header when it complains. So it runs in a child,
- * and never in the resources, where another thread could hold one of its locks at the fork. */
+ * and never in the parent, where another thread could hold one of its locks at the fork. */
 #include "worker.h"
 
 #include "reader/array.h"
@@ -8,11 +8,9 @@
 #include <foschia/image.h>
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* A child keeps the memory that its parent had at the fork, so it does not wait long. */
-enum { SECONDS_OF_REST = 2 };
 
 typedef enum task { DESCRIBE, DECODE, DRAW, REST } task;
 
@@ -84,16 +82,16 @@ static void serve(int socket, const void *unused)
     request asked;
     for (bool goes_on = true; goes_on && child_receive(socket, &asked, sizeof asked);)
         if (asked.wanted == REST)
-            alarm(SECONDS_OF_REST); /* which child_limit puts off */
+            child_rest();
         else
             goes_on = asked.wanted == DESCRIBE ? send_description(socket, asked.path)
                       : asked.wanted == DECODE ? send_cells(socket, &asked)
                                                : send_drawing(socket, asked.path, &asked.header);
 }
 
-int dicom_worker_start(child *worker, bool may_be_old, fos_error *error)
+int dicom_worker_start(child *worker, fos_error *error)
 {
-    return may_be_old && child_take_idle(worker) ? 1 : child_start(worker, serve, NULL, error);
+    return child_start(worker, serve, NULL, error);
 }
 
 void dicom_worker_rest(child *worker)
@@ -107,7 +105,10 @@ static bool ask(const child *worker, task wanted, const char *path, const dicom_
                 size_t size)
 {
     request asked = {.wanted = wanted, .size = size, .header = *header};
-    return realpath(path, asked.path) && child_send(worker->socket, &asked, sizeof asked);
+    /* A new worker shares this folder, so it can do without an absolute path where none is had. */
+    bool is_named = realpath(path, asked.path) ||
+                    (!worker->is_old && snprintf(asked.path, PATH_MAX, "%s", path) < PATH_MAX);
+    return is_named && child_send(worker->socket, &asked, sizeof asked);
 }
 
 bool dicom_worker_describe(child *worker, const char *path, dicom_header *header)

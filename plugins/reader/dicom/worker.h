@@ -6,10 +6,7 @@
 
 #include "reader/child.h"
 
-/* Takes one that has served before, if `may_be_old` and one is waiting. Returns 1 if so, and
- * otherwise 0 or -1. An old one's failure does not count, since an earlier file may have harmed it.
- */
-int dicom_worker_start(child *worker, bool may_be_old, fos_error *error);
+int dicom_worker_start(child *worker, fos_error *error);
 
 /* In place of child_stop, for one that has answered well. It waits a while for more work. */
 void dicom_worker_rest(child *worker);
