@@ -13,33 +13,41 @@
 #define SLACK (1 + 1e-6)
 
 /* The indices within `distance` of `centre` along an axis, from `low` to just before `high`. */
-typedef struct stretch {
-    size_t low, high;
-} stretch;
+/* Pixels of a row, from x to just before `end`. */
+typedef struct run {
+    ptrdiff_t x, end, y, z;
+} run;
 
-static stretch around(size_t centre, size_t length, double distance, const fos_image *box, int axis)
+/* How many pixels along an axis lie within a distance of one. */
+static ptrdiff_t pixels_within(double distance, const fos_image *box, int axis)
 {
-    double most = distance / box->spacing[axis];
-    size_t size = box->size[axis], pixels = most < (double)size ? (size_t)most : size;
-    return (stretch){centre > pixels ? centre - pixels : 0,
-                     centre + length + pixels < size ? centre + length + pixels : size};
+    return (ptrdiff_t)fmin(distance / box->spacing[axis], (double)box->size[axis] - 1);
 }
 
-/* Around each of `length` pixels of a row, from `centre` on. */
-static void paint_balls(const fos_image *box, const size_t centre[3], size_t length, double radius,
+/* Lengthens the runs by `extra` pixels at each end, and paints them dy rows and dz slices away. */
+static void paint_runs(const fos_image *box, const run *runs, size_t count, ptrdiff_t extra,
+                       ptrdiff_t dy, ptrdiff_t dz, uint8_t mark, uint8_t *to)
+{
+    size_t width = box->size[0], height = box->size[1], depth = box->size[2];
+    for (const run *r = runs; r < runs + count; r++) {
+        size_t y = (size_t)(r->y + dy), z = (size_t)(r->z + dz); /* huge if negative */
+        size_t x = r->x > extra ? (size_t)(r->x - extra) : 0, end = (size_t)(r->end + extra);
+        if (y < height && z < depth)
+            memset(to + (z * height + y) * width + x, mark, (end < width ? end : width) - x);
+    }
+}
+
+/* Around each pixel of the runs. */
+static void paint_balls(const fos_image *box, const run *runs, size_t count, double radius,
                         uint8_t mark, uint8_t *to)
 {
-    stretch deep = around(centre[2], 1, radius, box, 2),
-            high = around(centre[1], 1, radius, box, 1);
-    for (size_t z = deep.low; z < deep.high; z++)
-        for (size_t y = high.low; y < high.high; y++) {
-            double dz = ((double)z - (double)centre[2]) * box->spacing[2];
-            double dy = ((double)y - (double)centre[1]) * box->spacing[1];
-            double left = radius * radius - dz * dz - dy * dy;
-            if (left < 0)
-                continue;
-            stretch row = around(centre[0], length, sqrt(left), box, 0);
-            memset(to + (z * box->size[1] + y) * box->size[0] + row.low, mark, row.high - row.low);
+    ptrdiff_t deep = pixels_within(radius, box, 2), high = pixels_within(radius, box, 1);
+    for (ptrdiff_t dz = -deep; dz <= deep; dz++)
+        for (ptrdiff_t dy = -high; dy <= high; dy++) {
+            double z = (double)dz * box->spacing[2], y = (double)dy * box->spacing[1];
+            double left = radius * radius - z * z - y * y;
+            if (left >= 0)
+                paint_runs(box, runs, count, pixels_within(sqrt(left), box, 0), dy, dz, mark, to);
         }
 }
 
@@ -53,21 +61,27 @@ static bool is_on_surface(const fos_image *box, const uint8_t *pixel, const size
     return false;
 }
 
-/* Spreads the pixels that hold `mark`, a run of them at a time. */
+/* Spreads the pixels that hold `mark`, a batch of runs at a time. */
 static void spread(const fos_image *box, uint8_t mark, double distance, uint8_t *to)
 {
+    run runs[256];
+    size_t count = 0;
     const uint8_t *row = box->pixels;
-    for (size_t z = 0; z < box->size[2]; z++)
-        for (size_t y = 0; y < box->size[1]; y++, row += box->size[0]) {
+    for (ptrdiff_t z = 0; z < (ptrdiff_t)box->size[2]; z++)
+        for (ptrdiff_t y = 0; y < (ptrdiff_t)box->size[1]; y++, row += box->size[0]) {
             const uint8_t *end = row + box->size[0], *at = row;
             while ((at = memchr(at, mark, (size_t)(end - at)))) {
                 const uint8_t *past = memchr(at, !mark, (size_t)(end - at));
-                size_t length = (size_t)((past ? past : end) - at);
-                paint_balls(box, (size_t[]){(size_t)(at - row), y, z}, length, SLACK * distance,
-                            mark, to);
-                at += length;
+                past = past ? past : end;
+                runs[count++] = (run){at - row, past - row, y, z};
+                at = past;
+                if (count == FOS_COUNT(runs)) {
+                    paint_balls(box, runs, count, SLACK * distance, mark, to);
+                    count = 0;
+                }
             }
         }
+    paint_balls(box, runs, count, SLACK * distance, mark, to);
 }
 
 FOS_VECTORISED static size_t count_marks(const uint8_t *marks, size_t pixels)
@@ -107,7 +121,9 @@ void ball_fray(const fos_region *from, double distance, fos_random *random, uint
                 double radius = distance * fos_random_unit(random), covered = 1;
                 for (int a = 1; a < 3; a++)
                     covered *= box->size[a] > 1 ? 1 + 2 * radius / box->spacing[a] : 1;
+                run one = {(ptrdiff_t)at[0], (ptrdiff_t)at[0] + 1, (ptrdiff_t)at[1],
+                           (ptrdiff_t)at[2]};
                 if (fos_random_chance(random, FRAYED / covered))
-                    paint_balls(box, at, 1, radius, !*pixel, to);
+                    paint_balls(box, &one, 1, radius, !*pixel, to);
             }
 }

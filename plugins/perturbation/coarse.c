@@ -55,17 +55,23 @@ static mixing interpolating(size_t length, cells of, fos_arena *arena)
  * written over its input, since no later one reads so far back. */
 FOS_INLINE void mix(const mixing *how, const float *from, size_t run, float *to)
 {
-    uint32_t begun = UINT32_MAX;
-    for (size_t i = 0; i < how->count; begun = how->taps[i++].to) {
-        const tap *t = &how->taps[i];
-        const float *in = from + t->from * run, share = t->share;
+    for (const tap *t = how->taps, *end = t ? t + how->count : t; t != end;) {
         float *out = to + t->to * run;
-        if (t->to != begun)
+        const float *in = from + t->from * run, share = t->share;
+        uint32_t output = t++->to;
+        if (t < end && t->to == output) {
+            const float *next = from + t->from * run, next_share = t++->share;
+            for (size_t k = 0; k < run; k++)
+                out[k] = share * in[k] + next_share * next[k];
+        } else {
             for (size_t k = 0; k < run; k++)
                 out[k] = share * in[k];
-        else
+        }
+        for (; t < end && t->to == output; t++) {
+            const float *next = from + t->from * run, next_share = t->share;
             for (size_t k = 0; k < run; k++)
-                out[k] += share * in[k];
+                out[k] += next_share * next[k];
+        }
     }
 }
 
@@ -88,6 +94,31 @@ FOS_VECTORISED static void remix(float *pixels, size_t lines, size_t run, mixing
     }
 }
 
+/* As remix, for rows whose cells are two pixels wide. That is the default, and needs no lanes. */
+FOS_VECTORISED static void halve_rows(float *pixels, size_t lines, size_t length, cells of,
+                                      bool goes_back, float *restrict coarse)
+{
+    size_t offset = (size_t)of.offset, last = of.count - 1;
+    for (size_t line = 0; line < lines; line++) {
+        float *row = pixels + line * length;
+        /* A cell at either end may hold one pixel, which then stays as it is. */
+        coarse[0] = row[0];
+        coarse[last] = row[length - 1];
+        for (size_t j = offset; j < (length + offset) / 2; j++)
+            coarse[j] = 0.5F * row[2 * j - offset] + 0.5F * row[2 * j + 1 - offset];
+        if (!goes_back) {
+            memcpy(pixels + line * of.count, coarse, of.count * sizeof *coarse);
+            continue;
+        }
+        row[0] = coarse[0];
+        row[length - 1] = coarse[last];
+        for (size_t j = 0; j < last; j++) {
+            row[2 * j + 1 - offset] = 0.75F * coarse[j] + 0.25F * coarse[j + 1];
+            row[2 * j + 2 - offset] = 0.25F * coarse[j] + 0.75F * coarse[j + 1];
+        }
+    }
+}
+
 static int coarsen(fos_image *image, int axis, cells of, bool goes_back, fos_error *error)
 {
     fos_arena arena = {0};
@@ -101,7 +132,10 @@ static int coarsen(fos_image *image, int axis, cells of, bool goes_back, fos_err
         FOS_TAKE(&arena, float, of.count *(run > FOS_LANES && goes_back ? run : FOS_LANES));
     int status = arena.failed ? fos_fail_memory(error) : 0;
     if (status == 0) {
-        remix(image->pixels, lines, run, down, up, coarse, lanes);
+        if (run == 1 && of.width == 2)
+            halve_rows(image->pixels, lines, length, of, goes_back, coarse);
+        else
+            remix(image->pixels, lines, run, down, up, coarse, lanes);
         image->size[axis] = goes_back ? length : of.count;
     }
     fos_arena_free(&arena);

@@ -12,7 +12,7 @@ static int perturb(const void *params, fos_image *image, fos_random *random, fos
 {
     (void)error;
     double power = pow(((const settings *)params)->gamma, 2 * fos_random_unit(random) - 1);
-    levels_bend(image, levels_of(image), power);
+    levels_bend(image, power);
     return 0;
 }
 

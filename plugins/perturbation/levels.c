@@ -112,8 +112,10 @@ FOS_VECTORISED static void bend(float *pixels, size_t count, float least, float 
     }
 }
 
-void levels_bend(fos_image *image, levels of, double power)
+void levels_bend(fos_image *image, double power)
 {
+    levels of;
+    mean_from(image->pixels, fos_image_pixels(image), -INFINITY, &of);
     if (power != 1 && of.most > of.least)
         bend(image->pixels, fos_image_pixels(image), of.least, of.most - of.least, (float)power);
 }

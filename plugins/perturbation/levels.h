@@ -19,6 +19,6 @@ levels levels_of(const fos_image *image);
 void levels_add_noise(fos_image *image, levels of, double level, fos_random *random);
 
 /* Raises each value's share of the range to a power. */
-void levels_bend(fos_image *image, levels of, double power);
+void levels_bend(fos_image *image, double power);
 
 #endif

@@ -81,7 +81,7 @@ static int rescan(const void *params, fos_image *image, fos_random *random, fos_
     double power = pow(with->gamma, strength(&own)), level = with->noise * strength(&own);
     power = fos_random_chance(&own, 0.5) ? power : 1 / power;
     if (power != 1)
-        levels_bend(image, levels_of(image), power);
+        levels_bend(image, power);
     return level > 0 ? add_noise(image, level, &own, error) : 0;
 }
 

@@ -231,6 +231,19 @@ static void growing_and_shrinking_match_a_search_of_all_pairs(void **state)
     }
 }
 
+static void each_of_many_specks_grows(void **state)
+{
+    (void)state;
+    fos_image mask = image_of(FOS_UINT8, 1, 4000, 1);
+    for (size_t i = 1; i < 4000; i += 4)
+        ((uint8_t *)mask.pixels)[i] = 1;
+    fos_image drawn = redraw(test_component("perturbation", "grow", "{'distance': 1}"), 1, &mask);
+    for (size_t i = 0; i < 4000; i++)
+        assert_int_equal(((uint8_t *)drawn.pixels)[i], i % 4 < 3);
+    fos_image_free(&drawn);
+    fos_image_free(&mask);
+}
+
 static void no_region_vanishes(void **state)
 {
     (void)state;
@@ -352,6 +365,42 @@ static void downsampling_keeps_a_ramp_and_its_regions_in_their_place(void **stat
     fos_component_free(halving);
 }
 
+/* Two lines of noise along an axis, which lie a thick slice apart on another. */
+static fos_image coarsened_lines(const char *name, double factor, size_t length, int axis,
+                                 uint64_t seed)
+{
+    fos_image image = image_of(FOS_FLOAT32, axis ? 1 : length, axis ? length : 1, 2);
+    image.spacing[2] = 9;
+    fos_random random = fos_random_start(length);
+    for (size_t i = 0; i < 2 * length; i++)
+        ((float *)image.pixels)[i] = (float)fos_random_unit(&random);
+    fos_component *step = test_component("perturbation", name, "{'factor': %g}", factor);
+    const fos_perturbation *api = step->plugin->api;
+    fos_error error;
+    random = fos_random_start(seed);
+    assert_succeeds((api->image ? api->image : api->regrid)(step->params, &image, &random, &error),
+                    error);
+    fos_component_free(step);
+    return image;
+}
+
+static void rows_of_any_length_are_coarsened_as_columns_are(void **state)
+{
+    (void)state;
+    for (size_t length = 2; length < 70; length++)
+        for (uint64_t seed = 0; seed < 8; seed++) {
+            const char *name = seed % 4 ? "resolution" : "downsample";
+            double factor = seed < 6 ? 2 : 2.5;
+            fos_image rows = coarsened_lines(name, factor, length, 0, seed),
+                      columns = coarsened_lines(name, factor, length, 1, seed);
+            assert_int_equal(rows.size[0], columns.size[1]);
+            for (size_t i = 0; i < fos_image_pixels(&rows); i++)
+                assert_close(((float *)rows.pixels)[i], ((float *)columns.pixels)[i], 0, 1e-6);
+            fos_image_free(&rows);
+            fos_image_free(&columns);
+        }
+}
+
 static void a_rescan_adds_noise_to_half_the_cases_but_not_to_erased_air(void **state)
 {
     (void)state;
@@ -375,7 +424,8 @@ static void a_rescan_adds_noise_to_half_the_cases_but_not_to_erased_air(void **s
     assert_in_range(noisy, 20, 40);
 }
 
-TEST_MAIN(cmocka_unit_test(downsampling_keeps_a_ramp_and_its_regions_in_their_place),
+TEST_MAIN(cmocka_unit_test(rows_of_any_length_are_coarsened_as_columns_are),
+          cmocka_unit_test(downsampling_keeps_a_ramp_and_its_regions_in_their_place),
           cmocka_unit_test(a_rescan_adds_noise_to_half_the_cases_but_not_to_erased_air),
           cmocka_unit_test(rician_noise_has_rices_moments),
           cmocka_unit_test(a_bias_field_is_a_quadratic_that_spans_its_strength),
@@ -383,6 +433,6 @@ TEST_MAIN(cmocka_unit_test(downsampling_keeps_a_ramp_and_its_regions_in_their_pl
           cmocka_unit_test(resolution_keeps_ramps_and_thick_slices_and_loses_stripes),
           cmocka_unit_test(no_strength_changes_nothing_and_gaps_stay),
           cmocka_unit_test(growing_and_shrinking_match_a_search_of_all_pairs),
-          cmocka_unit_test(no_region_vanishes),
+          cmocka_unit_test(each_of_many_specks_grows), cmocka_unit_test(no_region_vanishes),
           cmocka_unit_test(a_shift_goes_its_distance_in_any_direction),
           cmocka_unit_test(roughening_keeps_the_mean_size_and_moves_a_core_with_its_rim))
