@@ -1,10 +1,9 @@
-/* Prints the processor time, in seconds, that a filter or a perturbation takes on average for one
+/* Prints the processor time, in seconds, that a perturbation takes on average for one
  * image or region in memory. Driven by steps.py.
  *
- *     steps IMAGE MASK KIND SPECIFICATION
+ *     steps IMAGE MASK SPECIFICATION
  *
  * A step works in place, so each round gets a new copy of the pixels, which is not timed. */
-#include <foschia/filter.h>
 #include <foschia/perturbation.h>
 #include <foschia/reader.h>
 
@@ -26,17 +25,13 @@ static int run_once(bench *b)
 {
     const fos_perturbation *api = b->step->plugin->api;
     const void *params = b->step->params;
-    bool is_filter = strcmp(b->step->plugin->kind, "filter") == 0;
-    bool is_of_mask = !is_filter && api->mask;
-    const fos_image *from = is_of_mask ? &b->region.inside : &b->image;
+    const fos_image *from = api->mask ? &b->region.inside : &b->image;
     if (fos_image_shape(&b->copy, from->type, from->size, 1, &b->error))
         return -1;
     memcpy(b->copy.pixels, from->pixels, fos_image_bytes(from));
     clock_t start = clock();
     int status;
-    if (is_filter)
-        status = fos_filter_apply(b->step, &b->copy, &b->error);
-    else if (is_of_mask)
+    if (api->mask)
         status = api->mask(params, &b->region, b->copy.pixels, &b->random, &b->error);
     else
         status = (api->image ? api->image : api->regrid)(params, &b->copy, &b->random, &b->error);
@@ -46,14 +41,14 @@ static int run_once(bench *b)
 
 int main(int count, char **words)
 {
-    if (count != 5) {
-        fprintf(stderr, "usage: %s IMAGE MASK KIND SPECIFICATION\n", words[0]);
+    if (count != 4) {
+        fprintf(stderr, "usage: %s IMAGE MASK SPECIFICATION\n", words[0]);
         return EXIT_FAILURE;
     }
     bench b = {.random = fos_random_start(1)};
     fos_registry *registry = fos_registry_open(BUILT_PLUGINS, &b.error);
-    json_t *spec = json_loads(words[4], 0, NULL);
-    b.step = registry ? fos_component_new(registry, words[3], spec, &b.error) : NULL;
+    json_t *spec = json_loads(words[3], 0, NULL);
+    b.step = registry ? fos_component_new(registry, "perturbation", spec, &b.error) : NULL;
     bool failed = !b.step || fos_read_image(registry, words[1], &b.image, &b.error) ||
                   fos_image_convert(&b.image, FOS_FLOAT32, &b.error) ||
                   fos_read_mask(registry, words[2], &b.region.inside, &b.error);

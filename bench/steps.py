@@ -8,9 +8,8 @@ one of them are timed. Times are processor time in milliseconds, from pixels in 
 extractor's steps are given a region whose box is the whole image, and also measure its mean.
 Resampling is of an image and its mask.
 
-Nobody else has `head` or `enhance`, so their peers are the usual stand-ins: Otsu's threshold with
-its largest piece filled, and a 3x3 median with a 5x5 bilateral filter. `audit` is the whole
-command, against the perceptual hashes alone.
+No peer does the steps of the `head` and `enhance` filters, so they are not timed. `audit` is the
+whole command, against the perceptual hashes alone.
 """
 
 import argparse
@@ -51,13 +50,6 @@ def ball(dimensions, radius):
 def rician(pixels, normal):
     real, imaginary = (30 * normal() for _ in range(2))
     return np.sqrt((pixels + real) ** 2 + imaginary**2)
-
-
-def head(pixels):
-    grey = cv2.convertScaleAbs(pixels, alpha=255 / pixels.max())
-    bright = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1]
-    outlines = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return pixels * cv2.fillPoly(np.zeros_like(grey), [max(outlines, key=cv2.contourArea)], 1)
 
 
 def steps_of(pixels, region):
@@ -111,13 +103,8 @@ def steps_of(pixels, region):
         },
         "shift": {"NumPy": lambda: np.roll(region, 2, tuple(range(axes)))},
     }
-    filters = {
-        "head": {"OpenCV": lambda: head(pixels)},
-        "enhance": {"OpenCV": lambda: cv2.bilateralFilter(cv2.medianBlur(pixels, 3), 5, 90, 9)},
-    }
     return {
         **{name: ("perturbation", name, {}, peers) for name, peers in perturbations.items()},
-        **{name: ("filter", name, {}, peers) for name, peers in filters.items() if axes == 2},
         "linear": resample("linear", itk.sitkLinear),
         "bspline": resample("bspline", itk.sitkBSpline),
         "wavelet": derived("wavelet", {"PyWavelets": lambda: pywt.swtn(pixels, "coif1", 1)}),
@@ -145,7 +132,7 @@ def mean_of(action):
 def time_ours(build, paths, kind, plugin, params):
     if kind != "extractor":
         spec = json.dumps({"plugin": plugin, "params": params})
-        return float(subprocess.check_output([build / "bench/steps", *paths[:2], kind, spec]))
+        return float(subprocess.check_output([build / "bench/steps", *paths[:2], spec]))
     params = json.dumps(params | {"features": ["firstorder_Mean"], "normalize": False})
     command = [build / "bench/extraction_volume", paths[0], paths[2], params]
     return 1e-3 * json.loads(subprocess.check_output(command))["in_memory"]
