@@ -249,7 +249,7 @@ static void add_line(luaL_Buffer *lines, const column *columns, size_t count, si
 /* Cells are spelt down each column, where they are alike, in blocks that stay in the cache. */
 static int csv_lines(lua_State *L)
 {
-    enum { STREAM = 4, FEWEST_ROWS = 8, BLOCK_CELLS = 1 << 14, BYTES_A_WRITE = 1 << 18 };
+    enum { STREAM = 4, FEWEST_ROWS = 16, BLOCK_CELLS = 1 << 15, BYTES_A_WRITE = 1 << 18 };
     size_t count = check_list(L, 1).count, first = check_position(L, 2, SIZE_MAX);
     size_t end = check_position(L, 3, SIZE_MAX) + 1;
     luaL_argcheck(L, count && first < end, 1, "has no cells");
