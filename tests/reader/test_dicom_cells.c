@@ -25,7 +25,7 @@ typedef struct format {
     uint16_t bits, stored, high, is_signed; /* without stored bits, the cells are floats */
     bool inverted;
     const char *syntax; /* NULL for plain cells */
-    bool is_rgb;
+    bool is_rgb;        /* a plane for each colour */
 } format;
 
 static void short_element(draft *file, uint16_t group, uint16_t number, const char *type,
@@ -74,6 +74,8 @@ static draft made(format as, const void *pixels, size_t size)
     if (as.is_rgb)
         short_element(&file, 0x28, 0x02, "US", &(uint16_t){3}, 2);
     short_element(&file, 0x28, 0x04, "CS", colours, strlen(colours));
+    if (as.is_rgb)
+        short_element(&file, 0x28, 0x06, "US", &(uint16_t){1}, 2);
     const uint16_t numbers[][2] = {{0x10, SIDE},       {0x11, SIDE},     {0x100, as.bits},
                                    {0x101, as.stored}, {0x102, as.high}, {0x103, as.is_signed}};
     for (size_t i = 0; i < (as.stored ? FOS_COUNT(numbers) : 3); i++)
@@ -165,6 +167,23 @@ static void pixels_may_be_floats(void **state)
     assert_refused_for(&file, "truncated");
 }
 
+static void planes_of_colour_are_interleaved(void **state)
+{
+    (void)state;
+    for (uint16_t bits = 8; bits <= 32; bits *= 2) {
+        draft planes = {0};
+        for (uint32_t cell = 0; cell < 3 * PIXELS; cell++)
+            append(&planes, &cell, bits / 8);
+        draft file =
+            made((format){bits, bits, bits - 1, .is_rgb = true}, planes.bytes, planes.size);
+        fos_image image = accepted(&file);
+        for (size_t i = 0; i < PIXELS; i++)
+            for (size_t colour = 0; colour < 3; colour++)
+                assert_int_equal(value_in(&image, 3 * i + colour), colour * PIXELS + i);
+        fos_image_free(&image);
+    }
+}
+
 static void colours_that_would_be_decoded_wrongly_are_refused(void **state)
 {
     (void)state;
@@ -179,7 +198,8 @@ static void colours_that_would_be_decoded_wrongly_are_refused(void **state)
     assert_refused_for(&file, "export it uncompressed");
 }
 
-TEST_MAIN(cmocka_unit_test(colours_that_would_be_decoded_wrongly_are_refused),
+TEST_MAIN(cmocka_unit_test(planes_of_colour_are_interleaved),
+          cmocka_unit_test(colours_that_would_be_decoded_wrongly_are_refused),
           cmocka_unit_test(only_the_stored_bits_count),
           cmocka_unit_test(every_codec_gives_the_sign),
           cmocka_unit_test(a_header_that_the_pixels_contradict_loses_no_bits),

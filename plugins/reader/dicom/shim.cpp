@@ -1,6 +1,5 @@
 #include "attributes.hpp"
 
-#include <gdcmImageChangePlanarConfiguration.h>
 #include <gdcmImageReader.h>
 #include <gdcmJPEG2000Codec.h>
 #include <gdcmJPEGLSCodec.h>
@@ -68,6 +67,20 @@ void *copy_floats(const gdcm::ByteValue &floats, size_t size)
 {
     void *numbers = floats.GetLength() >= size ? malloc(size) : nullptr;
     return numbers ? memcpy(numbers, floats.GetPointer(), size) : nullptr;
+}
+
+/* From a plane for each colour. GDCM's own filter for this garbles cells of 32 bits. */
+void interleave(const gdcm::Pixmap &stored, char *cells, size_t size)
+{
+    size_t area = size_t{stored.GetRows()} * stored.GetColumns();
+    size_t samples = stored.GetPixelFormat().GetSamplesPerPixel();
+    size_t bytes = stored.GetPixelFormat().GetBitsAllocated() / 8;
+    std::vector<char> planes(area * samples * bytes);
+    for (char *frame = cells; frame < cells + size; frame += planes.size()) {
+        memcpy(planes.data(), frame, planes.size());
+        for (size_t i = 0; i < area * samples; i++)
+            memcpy(frame + i * bytes, &planes[(i % samples * area + i / samples) * bytes], bytes);
+    }
 }
 
 void read_links(const DataSet &set, dicom_header &header)
@@ -168,16 +181,14 @@ void *dicom_decode(const char *path, size_t size, bool are_floats, void (*parsed
         (plain && plain->GetLength() < size))
         return nullptr;
 
-    gdcm::ImageChangePlanarConfiguration interleaver;
     bool planar =
         stored.GetPixelFormat().GetSamplesPerPixel() > 1 && stored.GetPlanarConfiguration();
-    interleaver.SetInput(stored);
-    interleaver.SetPlanarConfiguration(0);
-    if (planar && !interleaver.Change())
-        return nullptr;
     auto *numbers = static_cast<char *>(malloc(size));
-    if (numbers && (planar ? interleaver.GetOutputAsPixmap() : stored).GetBuffer(numbers))
-        return numbers;
-    free(numbers);
-    return nullptr;
+    if (!numbers || !stored.GetBuffer(numbers)) {
+        free(numbers);
+        return nullptr;
+    }
+    if (planar)
+        interleave(stored, numbers, size);
+    return numbers;
 }
