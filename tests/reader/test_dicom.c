@@ -265,10 +265,10 @@ static void assert_starts_with(const char *path, int first)
 static int signals_sent;
 
 /* Stands in for the C library's, in the readers too. */
-__attribute__((visibility("default"))) int kill(pid_t process, int number)
+__attribute__((visibility("default"))) int kill(pid_t pid, int sig)
 {
     signals_sent++;
-    return (int)syscall(SYS_kill, process, number);
+    return (int)syscall(SYS_kill, pid, sig);
 }
 
 static void a_kept_worker_follows_the_folder_and_is_replaced_when_it_ends(void **state)
