@@ -1,4 +1,4 @@
--- The processor time that a table takes, for bench/tables.py: the least of several rounds.
+-- The processor time that a table takes, for bench/tables.py: the median of several rounds.
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
@@ -8,15 +8,16 @@ local args = fos.args { data = "", copy = "", rounds = 7 }
 
 ---@param work fun()
 ---@return number seconds
-local function least_time(work)
-  local least = math.huge
-  for _ = 1, args.rounds do
+local function median_time(work)
+  local times = {}
+  for round = 1, args.rounds do
     collectgarbage()
     local started = os.clock()
     work()
-    least = math.min(least, os.clock() - started)
+    times[round] = os.clock() - started
   end
-  return least
+  table.sort(times)
+  return times[(#times + 1) // 2]
 end
 
 ---As the peers do: every column as numbers if it can be, and otherwise as texts.
@@ -31,10 +32,10 @@ local function parse()
   return numbers, texts
 end
 
-local parsing = least_time(function() local _ <close> = parse() end)
+local parsing = median_time(function() local _ <close> = parse() end)
 
 -- As a study does, with ids, roles and the search for identifiers.
-local opening = least_time(function()
+local opening = median_time(function()
   local cases = dataset.open(dataset.new(args.data))
   local _ <close> = dataset.features(cases)
   assert(cases.from.columns):drop_cells()
@@ -45,7 +46,7 @@ local numbers, texts = parse()
 local columns = lists.map(numbers:names(), function(_, column)
   return { values = texts[column] or numbers:column(column), is_exact = true }
 end)
-local writing = args.copy == "" and 0 or least_time(function()
+local writing = args.copy == "" and 0 or median_time(function()
   local file <close> = assert(io.open(args.copy, "wb"))
   file:write(csv.row(numbers:names()), "\n")
   assert(csv.lines(columns, numbers:rows())(file))

@@ -1,7 +1,7 @@
 """Times reading and writing tables against polars, pyarrow and pandas, on one thread.
 
-Each table that Foschia has read and written again must hold the same cells, as Python's csv module
-and float() read them.
+Every time is the median of several rounds. Each table that Foschia has read and written again must
+hold the same cells, as Python's csv module and float() read them.
 
 Usage: python bench/tables.py build/foschia [CELLS ...]
 """
@@ -14,6 +14,7 @@ import tempfile
 import timeit
 from itertools import islice
 from pathlib import Path
+from statistics import median
 from time import process_time
 
 os.environ["POLARS_MAX_THREADS"] = "1"
@@ -23,7 +24,8 @@ import pandas
 import polars
 import pyarrow.csv
 
-ROUNDS, CHECKED_ROWS = 3, 2000
+CHECKED_ROWS = 2000
+KINDS = ("short", "long", "short, wide", "long, wide", "text", "exponents", "large")
 WORDS = numpy.array(["left", "right", "both, or neither", 'said "no"', "Zürich", "two\nlines"])
 ONE_THREAD = pyarrow.csv.ReadOptions(use_threads=False)
 WITH_LINES = pyarrow.csv.ParseOptions(newlines_in_values=True)
@@ -33,7 +35,7 @@ def make_table(kind, cells):
     random = numpy.random.default_rng(1)
     width = 1000 if "wide" in kind else 10
     values = random.normal(size=(cells // width, width))
-    values *= 1e-7 if kind == "exponents" else 1
+    values *= {"exponents": 1e-7, "large": 1e9}.get(kind, 1)
     table = polars.from_numpy(values.round(4) if "short" in kind or kind == "text" else values)
     table = table.rename(lambda name: name.replace("column_", "f"))
     if "text" in kind:
@@ -51,15 +53,16 @@ def cells_of(path):
         return [list(map(value, row)) for row in islice(csv.reader(file), CHECKED_ROWS)]
 
 
-def seconds(work):
-    return min(timeit.repeat(work, timer=process_time, repeat=ROUNDS, number=1))
-
-
 def compare(command, kind, cells, folder):
+    rounds = 31 if cells <= 100_000 else 11 if cells <= 1_000_000 else 5
+
+    def seconds(work):
+        return median(timeit.repeat(work, timer=process_time, repeat=rounds, number=1))
+
     table, path, copy = make_table(kind, cells), Path(folder, "table.csv"), Path(folder, "copy.csv")
     table.write_csv(path)
     recipe = Path(__file__).with_suffix(".lua")
-    words = [command, "run", recipe, f"data={path}", f"copy={copy}", f"rounds={ROUNDS}"]
+    words = [command, "run", recipe, f"data={path}", f"copy={copy}", f"rounds={rounds}"]
     parsing, opening, writing = map(float, subprocess.check_output(words).split())
     assert cells_of(copy) == cells_of(path)
     options = WITH_LINES if "text" in kind else None
@@ -82,7 +85,7 @@ def main(command, *sizes):
     print("table            cells      ms  polars pyarrow  pandas opening writing")
     with tempfile.TemporaryDirectory() as folder:
         for cells in map(int, sizes or (100_000, 1_000_000, 10_000_000)):
-            for kind in ("short", "long", "short, wide", "long, wide", "text", "exponents"):
+            for kind in KINDS:
                 compare(command, kind, cells, folder)
 
 

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import timeit
 from pathlib import Path
+from statistics import median
 from time import process_time
 
 os.environ["POLARS_MAX_THREADS"] = "1"
@@ -47,7 +48,7 @@ def main(command, rows="1000", columns="1000"):
             words = [command, "run", recipe, f"data={path}", f"rounds={ROUNDS}"]
             own = float(subprocess.check_output(words).split()[0])
             for name, read in readers.items():
-                peer = min(timeit.repeat(read, timer=process_time, repeat=ROUNDS, number=1))
+                peer = median(timeit.repeat(read, timer=process_time, repeat=ROUNDS, number=1))
                 print(f"{path.name}: {1000 * own:.0f} ms, {peer / own:.2f} times as fast as {name}")
 
 

@@ -147,6 +147,7 @@ lib_libsheet_la_SOURCES = \
 	lib/sheet/decimal.h \
 	lib/sheet/delimited.c \
 	lib/sheet/layout.c \
+	lib/sheet/long_numbers.c \
 	lib/sheet/plain_numbers.c \
 	lib/sheet/printing.c \
 	lib/sheet/printing.h \

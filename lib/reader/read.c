@@ -273,10 +273,14 @@ fos_sheet *fos_read_sheet_as(const fos_registry *registry, const char *path,
 
 fos_sheet *fos_parse_sheet(const fos_registry *registry, const fos_file *file, fos_error *error)
 {
-    const fos_reader *reader = find(registry, file, TABLE, false);
+    /* The bytes stay the caller's, whose fos_file ends before `is_taken` if it was built for 0.4.
+     */
+    fos_file lent = {
+        .path = file->path, .bytes = file->bytes, .size = file->size, .sheet = file->sheet};
+    const fos_reader *reader = find(registry, &lent, TABLE, false);
     if (!reader)
-        refuse_content(registry, file, TABLE, error);
-    fos_sheet *sheet = reader ? reader->read_sheet(file, error) : NULL;
+        refuse_content(registry, &lent, TABLE, error);
+    fos_sheet *sheet = reader ? reader->read_sheet(&lent, error) : NULL;
     if (!sheet)
         fos_error_locate(error, "%s", file->path);
     return sheet;

@@ -31,6 +31,13 @@ FOS_INLINE sixteen bytes_of(uint64_t bits)
     return ((sixteen)spread & own) == own;
 }
 
+/* All the bits of so many bytes, from -128 to 127. */
+FOS_INLINE sixteen first_bytes(int count)
+{
+    const sixteen places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return places < (signed char)count;
+}
+
 FOS_INLINE sixteen sixteen_at(const char *text)
 {
     sixteen bytes;

@@ -86,11 +86,8 @@ static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, dou
                             : 1;
     while (others) {
         size_t i = (size_t)__builtin_ctzll(others), row = first + i;
-        const char *cell = sheet->text + cells[i], *limit = sheet->text + sheet->text_size;
         others &= others - 1;
-        if (taken == POINT && fos_decimal_parse_pointed(cell, limit, values + row))
-            continue;
-        seen->fault = read_number(sheet, cell, row, seen, values + row);
+        seen->fault = read_number(sheet, sheet->text + cells[i], row, seen, values + row);
         if (seen->fault) {
             seen->row = row;
             return;
@@ -168,12 +165,11 @@ typedef struct text_key {
 
 FOS_INLINE text_key key_of(const char *text, bool *is_whole)
 {
-    const sixteen places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     sixteen first = sixteen_at(text), second = sixteen_at(text + sizeof first);
     uint64_t ends = mask_of(first == 0) | mask_of(second == 0) << sizeof first;
-    signed char length = (signed char)__builtin_ctzll(ends | UINT64_C(1) << sizeof(text_key));
+    int length = __builtin_ctzll(ends | UINT64_C(1) << sizeof(text_key));
     *is_whole = ends;
-    return (text_key){{first & (places < length), second & (places + 16 < length)}};
+    return (text_key){{first & first_bytes(length), second & first_bytes(length - 16)}};
 }
 
 FOS_INLINE uint64_t mixed(uint64_t hash, text_key key)

@@ -76,15 +76,3 @@ __attribute__((flatten)) bool fos_decimal_parse(const char *text, const char *li
                         is_digit(point[2]);
     return true;
 }
-
-__attribute__((flatten)) bool fos_decimal_parse_pointed(const char *text, const char *limit,
-                                                        double *value)
-{
-    uint64_t sign = *text == '-'; /* fast_float's branch on it would be mispredicted */
-    double size = 0;
-    if (!is_digit(text[sign]))
-        return false;
-    auto [stop, status] = fast_float::from_chars(text + sign, limit, size);
-    *value = fos_double_of(fos_bits_of(size) | sign << 63);
-    return status == std::errc() && !*stop && isfinite(size);
-}

@@ -22,17 +22,18 @@ typedef struct decimal {
  * not before that NUL. */
 bool fos_decimal_parse(const char *text, const char *limit, decimal *number);
 
-/* Faster, where a point needs no survey. Takes a finite number that starts with a digit
- * after any hyphen, and has no other mark. */
-bool fos_decimal_parse_pointed(const char *text, const char *limit, double *value);
-
 enum { BATCH_CELLS = 64 };
 
-/* Many times as fast, for up to a batch of cells at these offsets. It reads those that are digits
- * with at most a hyphen and this mark, and returns a bit for each of the others. It may read 24
- * bytes past a cell's start. `more_words` starts at 0, and is kept for the column's next batch. */
+/* Many times as fast, for up to a batch of cells at these offsets. It reads most that have only a
+ * hyphen, digits, this mark and an exponent, and returns a bit for each of the others. It may read
+ * 42 bytes from a cell's start. `more_words` starts at 0, and is kept for the column's next batch.
+ */
 uint64_t fos_decimal_parse_plain(const char *text, const uint32_t *cells, size_t count, mark used,
                                  size_t *more_words, double *values);
+
+/* What that turns to for a column that is not of short numbers. `used` is NUL for no mark. */
+uint64_t fos_decimal_parse_long(const char *text, const uint32_t *cells, size_t count, char used,
+                                double *values);
 
 #ifdef __cplusplus
 }

@@ -12,21 +12,11 @@
 #include <math.h>
 
 enum { MOST_WORDS = 3 };
+
+/* So many numbers of a batch cost less by themselves than a slower reading of all of it does. */
+enum { MOST_MISSED = BATCH_CELLS / 8 };
+
 static const double WORD_SCALE = 1e8;
-
-/* Of a word with a character's distance from '0' in each byte: the high bit where that is over 9.
- */
-FOS_INLINE uint64_t non_digits(uint64_t digits)
-{
-    return (digits | (digits + in_each_byte(0x76))) & in_each_byte(0x80);
-}
-
-FOS_INLINE double value_of(uint64_t digits)
-{
-    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
-    return exactly((digits & 0xffff) * 10000 + (digits >> 32));
-}
 
 /* (whole + fraction) / power, where only the fraction has been rounded and the power has at most 33
  * bits. The quotient's first 20 bits leave an exact remainder, so the rest is known far better than
@@ -46,7 +36,7 @@ FOS_INLINE uint64_t parse_words(const char *text, const uint32_t *cells, size_t 
                                 uint64_t marks, size_t words, double *restrict values,
                                 bool *is_too_short)
 {
-    uint64_t held[MOST_WORDS][BATCH_CELLS], others = 0, unended = 0;
+    uint64_t held[MOST_WORDS][BATCH_CELLS], others = 0, unended = 0, missed = 0;
     for (size_t i = 0; i < count; i++)
         for (size_t w = 0; w < words; w++)
             held[w][i] = word_at(text + cells[i] + w * WORD);
@@ -56,7 +46,8 @@ FOS_INLINE uint64_t parse_words(const char *text, const uint32_t *cells, size_t 
         uint64_t digits = (word ^ in_each_byte('0')) & ~sign;
         uint64_t whole = before_first(non_digits(digits)), one = whole + 1,
                  place = (one << 8) - one;
-        uint64_t fault = ((word ^ marks) & place & inside) | (one == 0) | (whole == sign);
+        uint64_t foreign = ((word ^ marks) & place & inside) | (whole == sign); /* as "NA" is */
+        uint64_t fault = one == 0;
         digits = (digits & whole) << 8 | (digits & inside & ~(whole | place));
         fault |= non_digits(digits);
         double parts[MOST_WORDS] = {value_of(digits)}, power = value_of(one);
@@ -73,16 +64,19 @@ FOS_INLINE uint64_t parse_words(const char *text, const uint32_t *cells, size_t 
                                                    power * WORD_SCALE, &fault);
         values[i] = fos_double_of(fos_bits_of(size) | sign << 63);
         unended |= inside >> 63;
-        others |= (uint64_t)((fault | inside >> 63) != 0) << i;
+        fault |= inside >> 63;
+        missed += (uint64_t)(fault != 0) & (uint64_t)(foreign == 0);
+        others |= (uint64_t)((fault | foreign) != 0) << i;
     }
-    *is_too_short = unended && words < MOST_WORDS;
+    *is_too_short = (unended && words < MOST_WORDS) || missed > MOST_MISSED;
     return others;
 }
 
+/* Leaves `more_words` at MOST_WORDS if the column is beyond them. */
 FOS_VECTORISED static uint64_t parse_batch(const char *text, const uint32_t *cells, size_t count,
                                            uint64_t marks, size_t *more_words, double *values)
 {
-    for (;; ++*more_words) {
+    for (; *more_words < MOST_WORDS; ++*more_words) {
         bool again;
         uint64_t others =
             *more_words == 0   ? parse_words(text, cells, count, marks, 1, values, &again)
@@ -91,11 +85,16 @@ FOS_VECTORISED static uint64_t parse_batch(const char *text, const uint32_t *cel
         if (!again)
             return others;
     }
+    return 0;
 }
 
 uint64_t fos_decimal_parse_plain(const char *text, const uint32_t *cells, size_t count, mark used,
                                  size_t *more_words, double *values)
 {
-    static const unsigned char signs[MARKS] = {[POINT] = '.', [COMMA] = ','};
-    return parse_batch(text, cells, count, in_each_byte(signs[used]), more_words, values);
+    static const char signs[MARKS] = {[POINT] = '.', [COMMA] = ','};
+    uint64_t others = parse_batch(text, cells, count, in_each_byte((unsigned char)signs[used]),
+                                  more_words, values);
+    return *more_words < MOST_WORDS
+               ? others
+               : fos_decimal_parse_long(text, cells, count, signs[used], values);
 }

@@ -46,6 +46,20 @@ FOS_INLINE bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* Of a word with a character's distance from '0' in each byte: the high bit where that is over 9.
+ */
+FOS_INLINE uint64_t non_digits(uint64_t digits)
+{
+    return (digits | (digits + in_each_byte(0x76))) & in_each_byte(0x80);
+}
+
+FOS_INLINE double value_of(uint64_t digits)
+{
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+    return exactly((digits & 0xffff) * 10000 + (digits >> 32));
+}
+
 /* All the bits of the bytes before the first whose high bit is set, in a word with no other bits.
  */
 FOS_INLINE uint64_t before_first(uint64_t marked)

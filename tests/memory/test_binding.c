@@ -19,7 +19,10 @@ static const char PROGRAM[] =
     "local state = models[chosen]:save(classes)\n"
     "local model = native.load_model(learner, state, classes)\n"
     "local metrics = model:apply(features):measure(features)\n"
-    "return native.json_encode(state) .. model:describe(classes) .. metrics.auc\n";
+    "local texts = sheet:texts(2)\n"
+    "local lines = native.csv_lines({ ('long '):rep(50), { values = texts },\n"
+    "  { values = native.find_items(texts, texts) }, { values = features:column(1) } }, 1, 6)\n"
+    "return native.json_encode(state) .. model:describe(classes) .. metrics.auc .. lines\n";
 
 typedef struct run {
     const char *path;

@@ -41,6 +41,72 @@ static void numbers_near_a_tie_round_as_strtod_does(void **state)
     assert_reads_as_strtod_does();
 }
 
+/* With up to 27 digits on either side of the mark, and exponents that pass the table of powers. */
+static void long_numbers_and_exponents_round_as_strtod_does(void **state)
+{
+    (void)state;
+    fos_random random = fos_random_start(5);
+    for (int round = 0; round < 2; round++) {
+        char *end = stpcpy(text, "x\ty\n");
+        for (int row = 0; row < ROWS; row++) {
+            double below = pow(10, 300 * fos_random_unit(&random) - 150);
+            long double tie = ((long double)below + nextafter(below, INFINITY)) / 2;
+            int places = (int)fos_random_below(&random, 27);
+            char spelt[LONGEST];
+            sprintf(spelt, "%#.*Le", places, row % 50 ? tie : 0);
+            int moved = (int)fos_random_below(&random, (size_t)places + 1);
+            int exponent = (int)strtol(spelt + places + 3, NULL, 10) - moved;
+            end += sprintf(end, "%.*s%.*s%c%.*s", row % 2, "-", row % 7 ? 0 : row % 4, "000",
+                           *spelt, moved, spelt + 2);
+            if (moved < places)
+                end += sprintf(end, "%c%.*s", ".,"[round], places - moved, spelt + 2 + moved);
+            int width = (int)fos_random_below(&random, 7);
+            if (width < 6)
+                end += sprintf(end, row % 3 ? "e%0*d" : "E%+0*d", width, exponent);
+            end = stpcpy(end, "\t0\n");
+        }
+        assert_reads_as_strtod_does();
+    }
+}
+
+static void what_only_looks_like_an_exponent_is_refused(void **state)
+{
+    (void)state;
+    static const char *const cells[] = {"1.5e",   "1.5e-", "1.5e+-1", "1.5e1.5",   "1.5e1e1",
+                                        "1.5e5x", "1.5d5", "1.5 e5",  "1.5.5e1",   "1,5e1",
+                                        "e5",     "-e5",   "--1.5e1", "1.5e100 g", "1.5e999",
+                                        "1.5-1",  "1.5e:", "1.5é"};
+    for (size_t i = 0; i < FOS_COUNT(cells); i++) {
+        enum { BEFORE = 70 };
+        char *end = stpcpy(text, "x\ty\n");
+        for (int row = 0; row < BEFORE; row++)
+            end = stpcpy(end, "2.5e-3\t0\n");
+        sprintf(end, "%s\t0", cells[i]);
+        fos_sheet *sheet = parse(text);
+        double values[BEFORE + 1];
+        fos_error error;
+        assert_int_equal(fos_sheet_numbers(sheet, 0, values, &error), -1);
+        assert_non_null(strstr(error.message, cells[i]));
+        fos_sheet_free(sheet);
+    }
+}
+
+/* A program built for 0.4 has no `is_taken`, so anything may lie in its place. */
+static void text_in_memory_stays_its_callers(void **state)
+{
+    (void)state;
+    static const unsigned char bytes[] = "x,y\n1,2\n";
+    bool is_taken = false;
+    fos_file file = {
+        .path = "memory", .bytes = bytes, .size = sizeof bytes - 1, .is_taken = &is_taken};
+    fos_error error;
+    fos_sheet *sheet = fos_parse_sheet(test_registry(), &file, &error);
+    assert_non_null(sheet);
+    assert_false(is_taken);
+    assert_string_equal(fos_sheet_cell(sheet, 0, 1), "2");
+    fos_sheet_free(sheet);
+}
+
 /* A column is read with as few words as its cells so far have needed. */
 static void columns_of_any_width_and_either_mark_read_as_strtod_does(void **state)
 {
@@ -138,6 +204,9 @@ static void equal_texts_get_one_code_up_to_the_limit(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(numbers_near_a_tie_round_as_strtod_does),
+          cmocka_unit_test(long_numbers_and_exponents_round_as_strtod_does),
+          cmocka_unit_test(what_only_looks_like_an_exponent_is_refused),
+          cmocka_unit_test(text_in_memory_stays_its_callers),
           cmocka_unit_test(columns_of_any_width_and_either_mark_read_as_strtod_does),
           cmocka_unit_test(numbers_are_spelt_as_printf_does),
           cmocka_unit_test(equal_texts_get_one_code_up_to_the_limit))

@@ -256,7 +256,7 @@ function Columns:values(column, is_categorical)
 end
 
 ---The features to learn from: every column that has no role. One that holds words is categorical.
----@param class_of (fun(row: integer): string)? by default its own column's
+---@param class_of (fun(row: integer): string)? nil if the rows have no classes
 ---@return foschia.Table
 function Columns:features(class_of)
   if #self.others == 0 then
@@ -265,7 +265,6 @@ function Columns:features(class_of)
   end
   local names = lists.pick(self.names, self.others)
   local features = native.new_table(self.sheet:rows(), names)
-  class_of = class_of or function(row) return (self.sheet:cell(row, self.role.class)) end
   local problems = self:read_numbers(features, self.others)
   for position, column in ipairs(self.others) do
     local name, trusted = names[position], self.kept[column] or self.categorical[column]

@@ -119,16 +119,17 @@ end
 ---each within one class, yet their order says nothing of the class.
 ---@param features foschia.Table
 ---@param column integer
----@param class_of fun(row: integer): string
+---@param class_of (fun(row: integer): string)? nil if the rows have no classes
 ---@return boolean
 function identifiers.numbers_cases(features, column, class_of)
   local rows, class_at, values = features:rows(), {}, {}
   for row = 1, rows do
     local value = features:value(row, column)
-    if value ~= value // 1 or class_at[value] and class_at[value] ~= class_of(row) then
+    local class = class_at[value]
+    if value ~= value // 1 or class and not (class_of and class == class_of(row)) then
       return false
-    elseif not class_at[value] then
-      class_at[value], values[#values + 1] = class_of(row), value
+    elseif not class then
+      class_at[value], values[#values + 1] = class_of and class_of(row) or "", value
     end
   end
   table.sort(values)

@@ -131,8 +131,8 @@ function tabular.features(cases)
   if named and tabular.are_named(cases) then
     return named
   end
-  local case_at, classes = lists.positions(cases.kept or {}), cases.classes or {}
-  local features = own:features(function(row)
+  local case_at, classes = lists.positions(cases.kept or {}), cases.classes
+  local features = own:features(classes and function(row)
     return classes[cases.kept and (case_at[row] or 0) or row] or ""
   end)
   features = cases.kept and features:take(cases.kept) or features
