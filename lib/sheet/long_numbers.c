@@ -74,7 +74,7 @@ FOS_INLINE void take_apart(const char *cell, char used, size_t i, pieces *to)
 FOS_INLINE int64_t exponent_of(uint64_t ending, uint64_t *fault)
 {
     uint64_t inside = before_zero(ending), sign = (ending & inside) >> 8 & 0xff;
-    uint64_t skipped = (sign == '-') | (sign == '+') ? 16 : 8, places = inside >> skipped;
+    uint64_t skipped = sign == '-' || sign == '+' ? 16 : 8, places = inside >> skipped;
     uint64_t digits = (ending ^ in_each_byte('0')) >> skipped & places;
     *fault |= inside & -(uint64_t)(((ending | 0x20) & 0xff) != 'e' || places == 0);
     *fault |= non_digits(digits) | places >> 24;
@@ -84,8 +84,8 @@ FOS_INLINE int64_t exponent_of(uint64_t ending, uint64_t *fault)
     return sign == '-' ? -size : size;
 }
 
-FOS_VECTORISED static uint64_t parse_batch(const char *text, const uint32_t *cells, size_t count,
-                                           char used, double *restrict values)
+FOS_VECTORISED static uint64_t parse_pieces(const char *text, const uint32_t *cells, size_t count,
+                                            char used, double *restrict values)
 {
     pieces own;
     uint64_t places[BATCH_CELLS], faults[BATCH_CELLS], others = 0;
@@ -120,5 +120,5 @@ uint64_t fos_decimal_parse_long(const char *text, const uint32_t *cells, size_t 
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_powers);
-    return parse_batch(text, cells, count, used, values);
+    return parse_pieces(text, cells, count, used, values);
 }
