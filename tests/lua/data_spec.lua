@@ -142,6 +142,23 @@ describe("a feature table", function()
     refuses("grade,age\nII,40\nIII,50\n", "class=grade")
   end)
 
+  it("takes numbers for identifiers without classes only if none repeats", function()
+    local identifiers = require "foschia.data.identifiers"
+    local native = require "foschia.native"
+    local lines = { "shuffled,repeated" }
+    for row = 1, 90 do
+      lines[row + 1] = ("%d,%d"):format(row * 7 % 90, row // 3)
+    end
+    local sheet <close> = native.parse_sheet("numbers", table.concat(lines, "\n"))
+    local features <close> = native.new_table(sheet:rows(), sheet:names())
+    features:read_numbers(sheet, { 1, 2 })
+    assert.is_true(identifiers.numbers_cases(features, 1))
+    assert.is_false(identifiers.numbers_cases(features, 2))
+    assert.is_true(identifiers.numbers_cases(features, 2, function(row)
+      return tostring(row // 3 % 2)
+    end))
+  end)
+
   it("refuses what looks like an identifier until it has a role", function()
     for _, name in ipairs { "PatientID", "subject", "Case No", "MRN", "Patient Identifier" } do
       refuses(text:gsub("patient", name), shell.argument("patient", name))
