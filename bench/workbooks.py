@@ -21,7 +21,7 @@ import polars
 import pyarrow.csv
 from python_calamine import CalamineWorkbook
 
-ROUNDS = 3
+ROUNDS = 11
 ONE_THREAD = pyarrow.csv.ReadOptions(use_threads=False)
 
 
