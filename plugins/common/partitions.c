@@ -5,6 +5,10 @@
 
 const char *const spacing_names[] = {"uniform", "quantiles", NULL};
 
+/* A skewed feature's range grows with its rows, until nearly all lie under one uniform term. So one
+ * row in this many, at each end, is left to the shoulder of the end term. */
+enum { ROWS_FOR_AN_EXTREME = 4096 };
+
 size_t partition_floats(const fos_view *view)
 {
     const fos_set_layout *layout = &view->logic->layout;
@@ -33,11 +37,12 @@ size_t remove_repeats(float *sorted, size_t count)
 static size_t spread_cores(const float *sorted, size_t count, spacing how, size_t terms,
                            float *cores)
 {
+    size_t extremes = count / ROWS_FOR_AN_EXTREME;
+    double least = sorted[extremes], most = sorted[count - 1 - extremes];
     for (size_t t = 0; t < terms; t++) {
         double share = (double)t / (double)(terms - 1);
-        cores[t] = how == SPACING_UNIFORM
-                       ? (float)((1 - share) * sorted[0] + share * sorted[count - 1])
-                       : sorted[lround(share * (double)(count - 1))];
+        cores[t] = how == SPACING_UNIFORM ? (float)((1 - share) * least + share * most)
+                                          : sorted[lround(share * (double)(count - 1))];
     }
     return remove_repeats(cores, terms);
 }

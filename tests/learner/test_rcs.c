@@ -180,7 +180,7 @@ static double best_accuracy(const fos_table *table, const char *params)
     fos_error error;
     const fos_learner *api = learner->plugin->api;
     assert_succeeds(api->fit(learner->params, table, &random, &fit, &error), error);
-    static double scores[3 * 600];
+    double *scores = test_calloc(3 * table->rows, sizeof *scores);
     double accuracy[2] = {0, 0}; /* of the model in hand, and of the one after it */
     for (size_t i = fit.count; i-- > 0;) {
         assert_succeeds(fit.models[i]->methods->apply(fit.models[i], table, scores, &error), error);
@@ -193,6 +193,7 @@ static double best_accuracy(const fos_table *table, const char *params)
         assert_true(accuracy[0] > accuracy[1]);
         assert_true(i == 0 || fit.models[i - 1]->size.conditions > fit.models[i]->size.conditions);
     }
+    test_free(scores);
     fos_fit_free(&fit);
     fos_component_free(learner);
     return accuracy[0];
@@ -209,6 +210,42 @@ static void tuned_cores_find_boundaries_that_fixed_ones_miss(void **state)
     assert_true(best_accuracy(table, STUMP BUDGET("paes") ", 'core_mutation': 0}") < 0.95);
     assert_true(best_accuracy(table, STUMP BUDGET("paes") ", 'race': 500}") > 0.98);
     fos_table_free(table);
+}
+
+static void the_extremes_of_a_large_table_do_not_stretch_its_terms(void **state)
+{
+    (void)state;
+    fos_table *table = random_table(9000, corners);
+    for (size_t f = 0; f < 3; f++) {
+        fos_table_column(table, f)[f] = 1e4;
+        fos_table_column(table, f)[f + 3] = -3e3;
+    }
+    assert_true(best_accuracy(table, "{" BUDGET("paes") "}") > 0.97);
+    assert_true(best_accuracy(table, "{'sets': 'interval', " BUDGET("paes") "}") > 0.97);
+    fos_table_free(table);
+}
+
+static uint32_t waves(double a, double b)
+{
+    return (uint32_t)(4 * a + 3 * b * b) % 3;
+}
+
+/* A small archive sheds the rivals that dominate the race's estimates. */
+static void a_raced_front_falls_in_its_exact_accuracy(void **state)
+{
+    (void)state;
+#define SHEDDING(search, kept)                                                                     \
+    "{'race': 100, 'search': {'plugin': '" search "', 'params': {'evaluations': 3000, '" kept      \
+    "': 8}}}"
+    static const char *const searches[] = {
+        SHEDDING("paes", "archive"), SHEDDING("nsga2", "population"), SHEDDING("spea2", "archive"),
+        SHEDDING("moead", "archive"), SHEDDING("anneal", "archive")};
+    for (size_t rows = 500; rows < 508; rows++) {
+        fos_table *table = random_table(rows, waves);
+        for (size_t i = 0; i < FOS_COUNT(searches); i++)
+            assert_true(best_accuracy(table, searches[i]) > 0.4);
+        fos_table_free(table);
+    }
 }
 
 /* Random rule bases run two heats. Their exact errors come from an evaluator that sees no race. */
@@ -253,4 +290,6 @@ TEST_MAIN(cmocka_unit_test(the_tree_splits_on_the_most_telling_feature_first),
           cmocka_unit_test(a_class_that_wins_no_leaf_still_gets_its_best_one),
           cmocka_unit_test(operators_keep_every_constraint_and_reach_every_candidate),
           cmocka_unit_test(tuned_cores_find_boundaries_that_fixed_ones_miss),
+          cmocka_unit_test(the_extremes_of_a_large_table_do_not_stretch_its_terms),
+          cmocka_unit_test(a_raced_front_falls_in_its_exact_accuracy),
           cmocka_unit_test(a_race_gives_the_exact_error_or_one_that_is_dominated))

@@ -48,7 +48,7 @@ void race_close(race *self)
     }
 }
 
-static double error_on(fos_evaluator *evaluator, const fos_rule *rules, size_t count)
+double error_on(fos_evaluator *evaluator, const fos_rule *rules, size_t count)
 {
     return fos_evaluator_decide(evaluator, fos_evaluator_fire(evaluator, rules, count), count);
 }

@@ -31,6 +31,9 @@ int race_open(race *self, fos_evaluator *whole, const json_t *class_weights, siz
               size_t most_rows, fos_random *random, fos_arena *arena, fos_error *error);
 void race_close(race *self);
 
+/* The share of the evaluator's rows, by weight, that the rules get wrong. */
+double error_on(fos_evaluator *evaluator, const fos_rule *rules, size_t count);
+
 /* The error on all rows, or an estimate that is above the error of an earlier rule base of no more
  * complexity. The complexity is at most the number of conditions. */
 double race_error(race *self, const fos_rule *rules, size_t count, size_t complexity);

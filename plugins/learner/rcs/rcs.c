@@ -11,6 +11,7 @@
 #include <foschia/moea.h>
 #include <foschia/rulebase.h>
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { BY_CONDITIONS, BY_RULES };
@@ -124,6 +125,27 @@ static int prepare(selection *self, fos_random *random, fos_arena *arena, fos_er
                      (size_t)with->race, random, arena, error);
 }
 
+static const genome *member_of(const selection *self, const fos_front *front, size_t i)
+{
+    return (const genome *)(front->genomes + i * genome_size(&self->code));
+}
+
+/* Marks those that err less on all rows than every simpler one. A race's estimate can reach the
+ * front once the search has shed the rival that dominates it. NULL if the arena fails. */
+static const bool *confirm(selection *self, const fos_front *front, fos_arena *arena)
+{
+    bool *is_kept = FOS_TAKE(arena, bool, front->count);
+    double least = INFINITY;
+    for (size_t i = front->count; is_kept && i-- > 0;) {
+        const genome *found = member_of(self, front, i);
+        decode(self, found);
+        double own = error_on(self->evaluator, self->rules, found->count);
+        is_kept[i] = own < least;
+        least = fmin(least, own);
+    }
+    return is_kept;
+}
+
 static int search(selection *self, fos_random *random, fos_arena *arena, fos_fit *fit,
                   fos_error *error)
 {
@@ -133,8 +155,13 @@ static int search(selection *self, fos_random *random, fos_arena *arena, fos_fit
     if (moea->search(self->with->search.params, &problem, random, arena, &front, error))
         return -1;
     fit->is_front = !moea->finds_one;
+    const bool *is_kept = confirm(self, &front, arena);
+    if (!is_kept)
+        return fos_fail_memory(error);
     for (size_t i = 0; i < front.count; i++) {
-        const genome *found = (const genome *)(front.genomes + i * problem.genome_size);
+        if (!is_kept[i])
+            continue;
+        const genome *found = member_of(self, &front, i);
         decode(self, found);
         qsort(self->rules, found->count, sizeof *self->rules, by_class);
         fos_model *model =
