@@ -47,6 +47,18 @@ describe("every plugin", function()
   end)
 end)
 
+describe("a learner that samples a large table", function()
+  it("says so only above its limit", function()
+    for name, most in pairs { rcs = 8000, hazards = 50000 } do
+      local function tells(rows)
+        return stages.text(plugins.configure("learner", name), plugins.find("learner", name),
+          { units = "patients", classes = 2, rows = rows }):find "of the rows" ~= nil
+      end
+      assert.same({ false, true }, { tells(most), tells(most + 1) }, name)
+    end
+  end)
+end)
+
 describe("the methods of several models", function()
   local function prose(text)
     return reports.page_of(reports.study(support.file("cohort.csv", text), [[models = (function()

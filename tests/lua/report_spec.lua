@@ -253,6 +253,7 @@ describe("a folder of an earlier release", function()
       contains(page, "<b>Note.</b> An illustration only.</p>", "Patients unknown",
         "20 cases, patients unknown, 2 classes; 2 folds by row", "as fitted on all rows",
         "<h2>Accuracy against size", "<h2>Errors and", "<h2>Cases", "Foschia " .. release)
+      lacks(page, "lagged")
       assert.equal(release == "0.2.0", page:find "The external test set is new" ~= nil)
     end)
 

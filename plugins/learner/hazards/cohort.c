@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* A fit learns from no more rows. */
+/* A fit learns from no more rows, as the learner's `methods` say. */
 enum { MOST_ROWS = 50000 };
 
 /* The outer marks stop short of the extremes, so that a wild value has no leverage. */

@@ -250,7 +250,8 @@ static const fos_plugin plugin = {
         "Royal Statistical Society B 1972;34(2):187–220.} was boosted {@Friedman JH. Greedy "
         "function approximation: a gradient boosting machine. Annals of Statistics "
         "2001;29(5):1189–1232.} over ramps of the "
-        "features, until it stopped rising on inner folds of the {units}. That model's log "
+        "features{rows<50001?|, on at most 50,000 of the rows}, until it stopped rising on inner "
+        "folds of the {units}. That model's log "
         "hazard was then approximated by a sum of fuzzy rules, with at most {conditions} "
         "conditions in all and {sets}",
     FOS_SCHEMA(settings, schema),

@@ -243,8 +243,8 @@ static const fos_plugin plugin = {
         "comparative analysis for brain tumor classification in MRI images. EXPLAINS 2024:108–115. "
         "doi:10.5220/0012940500003886.} from {candidates}, with {sets} and {inference}. The "
         "search, {search}, minimised the training error and the number of {complexity} of up to "
-        "{max_rules} rules{race<rows?, dropping those that lagged on a sample of the "
-        "rows|}{-race}, and the rule base with the least training error was chosen",
+        "{max_rules} rules{race=?|{race<rows?, dropping those that lagged on a sample of the "
+        "rows}}{-race}, and the rule base with the least training error was chosen",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };
