@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Foschia], [0.4.0], [], [foschia])
+AC_INIT([Foschia], [0.5.0], [], [foschia])
 AC_CONFIG_SRCDIR([core/registry.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
