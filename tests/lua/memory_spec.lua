@@ -15,12 +15,14 @@ describe("a task that runs out of memory", function()
       end
     end]])
 
-  local function distribute(tasks)
+  local function distribute(tasks, most_at_once, on_finish)
     local path, threads, results = package.path, settings.threads, {}
     package.path, settings.threads = module:gsub("hungry", "?") .. ";" .. path, 3
     local done, problem = pcall(workers.distribute,
-      { module = "hungry", shared = support.path "tries-", tables = {} }, tasks,
-      function(number, result) results[number] = result end)
+      { module = "hungry", shared = support.path "tries-", tables = {},
+        most_at_once = most_at_once }, tasks, function(number, result)
+        results[number] = on_finish and on_finish(result) or result
+      end)
     package.path, settings.threads = path, threads
     return done and results or problem
   end
@@ -31,6 +33,16 @@ describe("a task that runs out of memory", function()
 
   it("fails, with a remedy, once it has run alone", function()
     support.contains(distribute { "a 0", "b 99", "c 0" }, "not enough memory", "raise the memory")
+  end)
+
+  it("waits until the last is finished, if there is room for only one", function()
+    local function has_next_begun(name)
+      os.execute "sleep 0.1"
+      return tostring(support.exists(support.path("tries-" .. string.char(name:byte() + 1))))
+    end
+    assert.same({ "false", "false" }, distribute({ "p 0", "q 0" }, 1, has_next_begun))
+    support.contains(distribute({ "k 99", "l 0" }, 1), "not enough memory")
+    assert.is_false(support.exists(support.path "tries-l"))
   end)
 end)
 

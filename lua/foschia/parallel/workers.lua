@@ -22,13 +22,19 @@ local workers = { FOREVER = 3600 }
 ---@alias foschia.Settle fun(number: integer, text: string, fate: foschia.Fate)
 
 ---@param job foschia.Job
+---@return integer
+local function most_at_once(job)
+  return not settings.are_threads_given and job.most_at_once or math.maxinteger
+end
+
+---@param job foschia.Job
 ---@param tasks integer? if it is known how many there are
 ---@return foschia.Pool
 function workers.pool(job, tasks)
   local start = plain.encode { module = job.module, shared = job.shared,
     threads = job.is_exclusive and settings.threads or 1, no_cache = settings.no_cache,
     is_helper = job.is_helper, listener = progress.listener }
-  local most = not settings.are_threads_given and job.most_at_once or math.maxinteger
+  local most = most_at_once(job)
   return native.new_pool("foschia.parallel.start", start, job.tables,
     job.is_exclusive and 1 or math.min(settings.threads, tasks or most, most), package.path)
 end
@@ -44,10 +50,12 @@ function workers.distribute(job, tasks, finish, helpers)
     return
   end
   local pool <close> = workers.pool(job, #tasks)
-  for number, task in ipairs(tasks) do
-    pool:submit(number, task)
+  -- Where there is room for only one task, there is none for finishing another beside it.
+  local sent = most_at_once(job) == 1 and not helpers and 1 or #tasks
+  for number = 1, sent do
+    pool:submit(number, tasks[number])
   end
-  local left, failed_at, failure = #tasks, math.maxinteger, nil
+  local left, failed_at, failure = sent, math.maxinteger, nil
   ---@type foschia.Settle
   local function settle(number, text, fate)
     local is_sound, problem = fate ~= "failed", text
@@ -58,6 +66,10 @@ function workers.distribute(job, tasks, finish, helpers)
       failed_at, failure = number, problem
     end
     left = left - 1
+    if not failure and sent < #tasks then
+      sent, left = sent + 1, left + 1
+      pool:submit(sent, tasks[sent])
+    end
     while failure and pool:withdraw() do
       left = left - 1
     end

@@ -12,7 +12,7 @@
 -- of the other side's cases against which the case is ranked rightly.
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
-local memory = require "foschia.base.memory"
+local native = require "foschia.native"
 local query = require "foschia.base.query"
 
 local curves = { STEPS = 100 }
@@ -24,7 +24,7 @@ local AREA = #curves.BOUNDED + 1
 
 ---The cases of one fit.
 ---@class foschia.Ranked
----@field scores number[]
+---@field scores number[] floats
 ---@field is_own boolean[]
 ---@field place integer[] of each one's patient, among the fit's
 ---@field patients integer
@@ -38,34 +38,41 @@ local AREA = #curves.BOUNDED + 1
 local Curve = {}
 Curve.__index = Curve
 
+---Gets the places in the ranking of a run of equal scores, and the corners of its piece of curve.
+---@alias foschia.PieceVisitor fun(first: integer, last: integer, x: number, y: number,
+---  next_x: number, next_y: number)
+
 ---A run of equal scores is a straight piece, so the area is Mann and Whitney's.
----@param own number[] sorted
----@param others number[] sorted
+---@param scores number[] from the highest
+---@param is_own boolean[] of each
+---@param positives integer
+---@param visit foschia.PieceVisitor
+local function each_piece(scores, is_own, positives, visit)
+  local negatives, first, own, x, y = #scores - positives, 1, 0, 0, 0
+  for last, score in ipairs(scores) do
+    own = own + (is_own[last] and 1 or 0)
+    if scores[last + 1] ~= score then
+      local next_x, next_y = (last - own) / negatives, own / positives
+      visit(first, last, x, y, next_x, next_y)
+      first, x, y = last + 1, next_x, next_y
+    end
+  end
+end
+
+---@param scores number[] from the highest
+---@param is_own boolean[] of each
+---@param positives integer
 ---@return table<integer, number> sensitivities at each step from 0
 ---@return number area
----@return table<number, integer> pieces by score: the corner at which its piece starts
----@return number[] xs of the corners
----@return number[] ys
-local function trace(own, others)
-  local heights, area, pieces, steps = { [curves.STEPS] = 1 }, 0, {}, curves.STEPS
-  local i, j, step, x, y, xs, ys = #own, #others, 0, 0, 0, { 0 }, { 0 }
-  while i > 0 or j > 0 do
-    local threshold = math.max(own[i] or -math.huge, others[j] or -math.huge)
-    while own[i] == threshold do
-      i = i - 1
-    end
-    while others[j] == threshold do
-      j = j - 1
-    end
-    local next_x, next_y = (#others - j) / #others, (#own - i) / #own
+local function trace(scores, is_own, positives)
+  local heights, area, step, steps = { [curves.STEPS] = 1 }, 0, 0, curves.STEPS
+  each_piece(scores, is_own, positives, function(_, _, x, y, next_x, next_y)
     while step / steps < next_x do
       heights[step], step = y + (next_y - y) * (step / steps - x) / (next_x - x), step + 1
     end
-    area, pieces[threshold] = area + (next_x - x) * (y + next_y) / 2, #xs
-    x, y = next_x, next_y
-    xs[#xs + 1], ys[#ys + 1] = x, y
-  end
-  return heights, area, pieces, xs, ys
+    area = area + (next_x - x) * (y + next_y) / 2
+  end)
+  return heights, area
 end
 
 ---A curve is a staircase, so its slope is taken over a window, which narrows as cases grow.
@@ -82,17 +89,15 @@ end
 
 ---@param fit foschia.Ranked
 function Curve:add(fit)
-  local own, others = {}, {}
-  for at, score in ipairs(fit.scores) do
-    local side = fit.is_own[at] and own or others
-    side[#side + 1] = score
-  end
-  if not (own[1] and others[1]) then
+  local own = lists.tally(fit.is_own)[true] or 0
+  local others = #fit.scores - own
+  if own == 0 or others == 0 then
     return
   end
-  own, others = lists.pick(own, query.order(own, 1)), lists.pick(others, query.order(others, 1))
-  memory.tidy(#fit.scores)
-  local heights, area, pieces, xs, ys = trace(own, others)
+  local order = query.order(fit.scores, -1)
+  local scores, is_own = native.pack_list(fit.scores, order), native.pack_list(fit.is_own, order)
+  local places = native.pack_list(fit.place, order)
+  local heights, area = trace(scores, is_own, own)
   for step = 0, curves.STEPS do
     self.sums[step] = (self.sums[step] or 0) + heights[step]
   end
@@ -100,24 +105,25 @@ function Curve:add(fit)
 
   local rates = lists.map(curves.BOUNDED, function(step) return step / curves.STEPS end)
   local values = lists.pick(heights, curves.BOUNDED)
-  local slopes = lists.map(curves.BOUNDED, function(at) return slope_at(heights, at, #others) end)
+  local slopes = lists.map(curves.BOUNDED, function(at) return slope_at(heights, at, others) end)
   local changes = lists.map(self.evidence, function()
     return lists.map(lists.range(fit.patients), function() return 0.0 end)
   end)
-  local positives, negatives = math.max(#own - 1, 1), math.max(#others - 1, 1)
-  for at, score in ipairs(fit.scores) do
-    local piece, place, is_own = pieces[score], fit.place[at], fit.is_own[at]
-    local from, to = xs[piece], xs[piece + 1]
-    for index = 1, #rates do
-      local rate, of_patients = rates[index], changes[index]
-      local reached = rate >= to and 1 or rate <= from and 0 or (rate - from) / (to - from)
-      of_patients[place] = of_patients[place] + (is_own and (values[index] - reached) / positives
-        or slopes[index] * (reached - rate) / negatives)
+  local positives, negatives = math.max(own - 1, 1), math.max(others - 1, 1)
+  each_piece(scores, is_own, own, function(first, last, from, y, to, next_y)
+    for at = first, last do
+      local place, is_positive = places[at], is_own[at]
+      for index = 1, #rates do
+        local rate, of_patients = rates[index], changes[index]
+        local reached = rate >= to and 1 or rate <= from and 0 or (rate - from) / (to - from)
+        of_patients[place] = of_patients[place] + (is_positive
+          and (values[index] - reached) / positives or slopes[index] * (reached - rate) / negatives)
+      end
+      changes[AREA][place] = changes[AREA][place]
+        + (is_positive and (area - 1 + (from + to) / 2) / positives
+          or (area - (y + next_y) / 2) / negatives)
     end
-    changes[AREA][place] = changes[AREA][place]
-      + (is_own and (area - 1 + (from + to) / 2) / positives
-        or (area - (ys[piece] + ys[piece + 1]) / 2) / negatives)
-  end
+  end)
   values[AREA] = area
   for index, evidence in ipairs(self.evidence) do
     estimates.add(evidence, fit.fold, values[index], changes[index])

@@ -170,7 +170,7 @@ function tallies.of(sheet, classes, models, patients_by_id)
       seen.group, seen.place = native.pack_list(seen.group), native.pack_list(seen.place)
       for index, class in ipairs(tally.classes) do
         add_scores(class, index, lists.map(fit.row, function(row)
-          return tonumber((cell(sheet, row, column.predicted + index))) or 0
+          return (tonumber((cell(sheet, row, column.predicted + index))) or 0) + 0.0
         end), seen)
       end
     end
