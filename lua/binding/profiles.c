@@ -1,6 +1,6 @@
 /* The cases that a saved model cannot answer: those unlike its training cases, and those whose
  * class hangs on an unknown value. */
-#include "binding.h"
+#include "packed.h"
 
 #include "lib/profile/profile.h"
 
@@ -35,7 +35,7 @@ static int find_outliers(lua_State *L)
     const profile_test *test = check_test(L);
     const fos_table *table = check_owned(L, 3, TABLE);
     const json_t *state = check_json(L, 2);
-    profile_outlier *outliers = push_memory(L, table->rows, sizeof *outliers);
+    profile_outlier *outliers = push_scratch(L, table->rows, sizeof *outliers);
     fos_error error;
     if (test->apply(state, table, outliers, &error))
         raise_error(L, &error);

@@ -132,6 +132,29 @@ static int hash(lua_State *L)
     return 1;
 }
 
+static int file_hash(lua_State *L)
+{
+    const char *path = luaL_checkstring(L, 1);
+    XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        raise_no_memory(L);
+    XXH3_64bits_reset(state);
+    FILE *file = fopen(path, "rbe");
+    char chunk[1 << 16];
+    while (file && !feof(file) && !ferror(file))
+        XXH3_64bits_update(state, chunk, fread(chunk, 1, sizeof chunk, file));
+    int cause = !file || ferror(file) ? errno : 0;
+    uint64_t found = XXH3_64bits_digest(state);
+    XXH3_freeState(state);
+    if (file)
+        fclose(file);
+    errno = cause;
+    if (cause)
+        return luaL_fileresult(L, false, path);
+    push_hash(L, found);
+    return 1;
+}
+
 void push_key(lua_State *L, fos_key key)
 {
     char text[33];
@@ -271,6 +294,7 @@ const luaL_Reg system_functions[] = {{"now", now},
                                      {"log_gamma", log_gamma},
                                      {"erfc", error_complement},
                                      {"key", key_of_texts},
+                                     {"file_hash", file_hash},
                                      {"file_key", file_key},
                                      {"is_whole_image", is_whole_image},
                                      {"part_in_series", part_in_series},

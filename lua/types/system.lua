@@ -39,6 +39,11 @@ function native.hash(bytes) end
 ---@return string
 function native.key(...) end
 
+---@param path string
+---@return string? hash as of its bytes, which are never all in memory
+---@return string? problem
+function native.file_hash(path) end
+
 ---@param path string of a regular file
 ---@return string? key of its bytes
 ---@return string? problem

@@ -1,5 +1,6 @@
 -- Packed lists, and what is built on them so that a study of a million rows stays small.
 local csv = require "foschia.base.csv"
+local files = require "foschia.base.files"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
@@ -147,6 +148,16 @@ describe("a spooled list", function()
       path = waiting.folder.path
     end
     assert.is_nil(io.open(path))
+  end)
+end)
+
+describe("a file's hash", function()
+  it("is that of its bytes, at any length", function()
+    for _, size in ipairs { 0, 1, 240, 241, 65536, 200001 } do
+      local text = table.concat(series(size, function(at) return string.char(at * at % 251) end))
+      assert.equal(native.hash(text), files.hash(support.file("hashed", text)))
+    end
+    support.raises(function() files.hash(support.path "absent") end, "absent", "No such file")
   end)
 end)
 

@@ -71,7 +71,8 @@ end
 ---@param path string
 ---@return string
 function files.hash(path)
-  return native.hash(files.read(path, math.maxinteger))
+  local hash, problem = native.file_hash(path)
+  return hash or check.fail("%s", problem)
 end
 
 ---Everything in a folder, hidden or not, in a fixed order.
