@@ -6,7 +6,7 @@
 #include <foschia/learner.h>
 #include <foschia/tasks.h>
 
-/* A resources' Lua thread holds these at the bottom of its stack, which keeps them alive. Reports
+/* The resources' Lua thread holds these at the bottom of its stack, which keeps them alive. Reports
  * run on that thread, so it does not matter which coroutine is using the model. */
 enum { REPORT = 1, PRETRAINED, ARRAYS, SHARED_STORE, CHECKPOINT };
 

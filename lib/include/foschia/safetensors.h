@@ -5,7 +5,7 @@
 
 #include <foschia/layer.h>
 
-/* Values in the resources' memory. */
+/* Values in the host's memory. */
 typedef struct fos_array {
     const char *name;
     size_t rank, shape[FOS_MAX_RANK];

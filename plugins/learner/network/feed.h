@@ -21,7 +21,7 @@ typedef struct feed {
 
 int feed_check_pictures(const assembly *built, const fos_table *table, fos_error *error);
 
-/* If `may_store`, and the resources has a store, and the network starts with layers that never
+/* If `may_store`, and the resources have a store, and the network starts with layers that never
  * change, puts their output for each row into the store unless it is there already. */
 int feed_open(feed *from, const assembly *built, const columns *coding, const fos_table *table,
               bool may_store, fos_error *error);
